@@ -83,7 +83,8 @@ rdl_status rdl_context_device_name(const rdl_context* context, const char** out)
 
 /* ---- Buffers --------------------------------------------------------------------------------- */
 
-/* A typed, shaped array in the context's memory: device memory for CUDA, host memory for the CPU. */
+/* A typed, shaped array in the context's memory: device memory for CUDA, host memory for the CPU.
+ */
 typedef struct rdl_buffer rdl_buffer;
 
 typedef int32_t rdl_dtype;
@@ -91,7 +92,8 @@ enum { RDL_F32 = 1, RDL_F64 = 2, RDL_I32 = 3, RDL_I64 = 4 };
 
 enum { RDL_MAX_RANK = 8 };
 
-/* A new array in C order; its contents are unspecified. Rank 0 is one element, and needs no shape. */
+/* A new array in C order; its contents are unspecified. Rank 0 is one element, and needs no shape.
+ */
 rdl_status rdl_buffer_create(rdl_context* context, rdl_dtype dtype, int32_t rank,
                              const int64_t* shape, rdl_buffer** out);
 
@@ -146,8 +148,8 @@ rdl_status rdl_kernel_create(rdl_context* context, rdl_family family, const doub
                              int64_t batch, int64_t count, rdl_kernel** out);
 void rdl_kernel_destroy(rdl_kernel* kernel);
 
-/* Replaces the parameters for later calls. Replays of a captured CUDA graph see the new values if
- * `batch` and `count` are the ones it was captured with, and otherwise keep the old ones. */
+/* Replaces the parameters for later calls. Replays of a captured CUDA graph see the new values
+ * until `batch` or `count` changes; from then on they keep the values they had. */
 rdl_status rdl_kernel_set_parameters(rdl_kernel* kernel, const double* parameters, int64_t batch,
                                      int64_t count);
 

@@ -1,0 +1,41 @@
+// Checks that the operators' buffers share.
+#pragma once
+
+#include <array>
+
+#include "api/barrier.hpp"
+
+namespace radialis::api {
+
+// Hands out one call's arrays once they are known to fit together. Take the inputs first.
+class Operands {
+ public:
+  explicit Operands(const Backend& backend) : backend_(backend) {}
+
+  const Array& real_input(const rdl_buffer* buffer, const char* name);
+  const Array& real_output(const rdl_buffer* buffer, const char* name);
+  const Array& index_input(const rdl_buffer* buffer, const char* name);
+  const Array& index_output(const rdl_buffer* buffer, const char* name);
+
+ private:
+  struct Operand {
+    const Array* array;
+    const char* name;
+  };
+
+  const Array& take(const rdl_buffer* buffer, const char* name);
+  const Array& check_writable(const Array& array, const char* name) const;
+
+  const Backend& backend_;
+  std::array<Operand, 8> taken_{};
+  int count_ = 0;
+};
+
+// `meaning` gives the axes in words, such as "(rows, F)".
+void require_shape(const Array& array, const char* name, const Shape& expected,
+                   const char* meaning);
+void require_rank(const Array& array, const char* name, int lowest, int highest,
+                  const char* meaning);
+void require_distinct_elements(const Array& array, const char* name);
+
+}  // namespace radialis::api

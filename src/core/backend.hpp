@@ -1,0 +1,64 @@
+// What a back end provides. Its arguments are checked, and no output is empty.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/aggregate.hpp"
+#include "core/array.hpp"
+#include "core/covariance.hpp"
+#include "core/expand.hpp"
+#include "core/graph.hpp"
+#include "core/memory.hpp"
+
+namespace radialis {
+
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  virtual rdl_backend kind() const = 0;
+  virtual int32_t device() const = 0;
+  virtual const std::string& device_name() const = 0;
+
+  // Every call below lies between these two.
+  virtual void enter() {}
+  virtual void leave() noexcept {}
+
+  virtual void set_stream(void* stream) = 0;
+  virtual void set_threads(int32_t threads) = 0;
+  virtual void synchronize() = 0;
+  virtual bool capturing() = 0;
+
+  // Aligned to 64 bytes or more. `bytes` may be 0.
+  virtual Memory allocate(int64_t bytes) = 0;
+  // The address by which kernels reach the caller's memory; throws if they cannot.
+  virtual void* reach(void* data) = 0;
+  // Both wait until the copy is done.
+  virtual void upload(const void* host, int64_t bytes, void* data) = 0;
+  virtual void download(const void* data, int64_t bytes, void* host) = 0;
+
+  // The arrays are coalesced, `to` leading. `element` is one value of its dtype, on the host.
+  virtual void fill(const void* element, const Array& to) = 0;
+  virtual void copy(const Array& from, rdl_update update, const Array& to) = 0;
+
+  virtual void covariance(const CovarianceCall& call) = 0;
+  virtual void expand(const ExpandCall& call) = 0;
+  // Checks the indices and fills in the rest of `graph`, whose sizes are set.
+  virtual IndexFaults load_graph(const GraphSource& source, Graph& graph) = 0;
+  virtual void aggregate(const AggregateCall& call) = 0;
+
+  Scratch& scratch() { return scratch_; }
+
+ private:
+  Scratch scratch_{*this};
+};
+
+std::shared_ptr<Backend> make_cpu_backend();
+// Null where there is no GPU; throws where there is one that does not start.
+std::shared_ptr<Backend> make_cuda_backend(int32_t device);
+
+}  // namespace radialis
