@@ -1,0 +1,38 @@
+// Loading a graph, and dividing it into pieces of similar work whatever the thread count.
+#pragma once
+
+#include <vector>
+
+#include "core/graph.hpp"
+
+namespace radialis::cpu {
+
+// Whole rows, or some of the edges of one long row.
+struct Piece {
+  static constexpr int64_t whole_rows = -1;
+
+  int64_t first_row;
+  int64_t rows;
+  int64_t edges[2];  // From and up to.
+  int64_t partial;   // Which partial sum it makes, or whole_rows.
+};
+
+// A row that is the sum of consecutive partial sums.
+struct SplitRow {
+  int64_t row;
+  int64_t first_partial;
+  int64_t partials;
+};
+
+struct Pieces final : GraphPlan {
+  // Kernels may read this many columns past the last edge; they are 0.
+  static constexpr int64_t lookahead = 16;
+
+  std::vector<Piece> pieces;
+  std::vector<SplitRow> split_rows;
+  int64_t partials = 0;
+};
+
+IndexFaults load_pieces(int32_t threads, const GraphSource& source, Graph& graph);
+
+}  // namespace radialis::cpu

@@ -1,0 +1,50 @@
+// The operators' arguments as the code in simd/ takes them: typed, and free of library classes.
+#pragma once
+
+#include "core/kernel.hpp"
+#include "core/view.hpp"
+#include "cpu/graph.hpp"
+#include "math/bases.hpp"
+
+namespace radialis::cpu {
+
+struct Resources {
+  int32_t threads;
+  Scratch& scratch;
+};
+
+template <class T>
+struct CovarianceJob {
+  rdl_family family;
+  KernelTable parameters;
+  View<const T, 3> x1;
+  View<const T, 3> x2;
+  bool symmetric;
+  bool with_noise;
+  rdl_update update;
+  View<T, 3> k;
+};
+
+template <class T>
+struct ExpandJob {
+  math::GaussianBasis<T> basis;
+  View<const T, 1> distances;
+  View<T, 2> features;
+  const View<T, 2>* derivatives;  // May be null.
+};
+
+template <class T>
+struct AggregateJob {
+  const Graph& graph;
+  const Piece* pieces;
+  int64_t piece_count;
+  const SplitRow* split_rows;
+  int64_t split_row_count;
+  int64_t partials;
+  const T* weights;  // Null for all 1.
+  View<const T, 2> x;
+  rdl_update update;
+  View<T, 2> out;
+};
+
+}  // namespace radialis::cpu

@@ -1,0 +1,35 @@
+// The instruction sets that simd/ is compiled for, and the choice among them at run time.
+//
+// The linker keeps one copy of each inline function, which might be the one with the widest
+// instructions. So code in simd/ calls only what is in its level's namespace, what is RDL_INLINE,
+// and what is compiled elsewhere: not even std::min.
+#pragma once
+
+#include "cpu/jobs.hpp"
+
+namespace radialis::cpu {
+
+enum class Level : uint8_t { baseline, avx2, avx512 };
+
+// The widest that this processor runs, or the one that RADIALIS_CPU_LEVEL names if it is narrower.
+Level choose_level();
+const char* level_name(Level level);
+
+// Defined in simd/, for each level and for float and double.
+template <Level, class T>
+void run(const CovarianceJob<T>& job, const Resources& resources);
+template <Level, class T>
+void run(const ExpandJob<T>& job, const Resources& resources);
+template <Level, class T>
+void run(const AggregateJob<T>& job, const Resources& resources);
+
+template <class Job>
+void run_at([[maybe_unused]] Level level, const Job& job, const Resources& resources) {
+#ifdef __x86_64__
+  if (level == Level::avx512) return run<Level::avx512>(job, resources);
+  if (level == Level::avx2) return run<Level::avx2>(job, resources);
+#endif
+  run<Level::baseline>(job, resources);
+}
+
+}  // namespace radialis::cpu

@@ -1,0 +1,15 @@
+// Host memory and its caches.
+#pragma once
+
+#include "core/memory.hpp"
+
+namespace radialis::cpu {
+
+inline constexpr int64_t line_bytes = 64;
+
+Memory allocate_host(int64_t bytes);
+
+// Whether an output of this size would leave the cache before it is read, and so should bypass it.
+bool outgrows_cache(int64_t bytes);
+
+}  // namespace radialis::cpu

@@ -1,0 +1,31 @@
+openmp = dependency('openmp', language: 'cpp')
+
+# The sources in simd/ are compiled once for each level, narrowest first.
+simd_levels = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma']
+  simd_levels += {'avx2': avx2_flags, 'avx512': avx2_flags + ['-mavx512f', '-mavx512dq', '-mavx512vl']}
+endif
+
+cpu_libraries = [
+  static_library(
+    'cpu',
+    files('backend.cpp', 'copy.cpp', 'graph.cpp', 'levels.cpp', 'memory.cpp', 'team.cpp'),
+    include_directories: private_includes,
+    implicit_include_directories: false,
+    dependencies: openmp,
+    gnu_symbol_visibility: 'hidden',
+  ),
+]
+foreach level, flags : simd_levels
+  cpu_libraries += static_library(
+    'cpu_' + level,
+    files('simd/aggregate.cpp', 'simd/covariance.cpp', 'simd/expand.cpp'),
+    include_directories: private_includes,
+    implicit_include_directories: false,
+    cpp_args: flags + ['-DRADIALIS_LEVEL=' + level, '-ffp-contract=fast'],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+backends += declare_dependency(link_whole: cpu_libraries, dependencies: openmp)
