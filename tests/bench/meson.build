@@ -1,0 +1,5 @@
+# run.py loads these two from the build folder.
+shared_module('host_cost', 'host_cost.cpp', dependencies: radialis_dep)
+if have_cuda
+  shared_module('cuda_probe', 'cuda_probe.cu')
+endif
