@@ -1,0 +1,69 @@
+doctest_dep = dependency('doctest', version: '>=2.4.8', required: false, include_type: 'system')
+have_doctest = get_option('tests').require(
+  doctest_dep.found() or cpp.has_header('doctest/doctest.h'),
+  error_message: 'the tests need doctest',
+).allowed()
+if not have_doctest
+  subdir_done()
+endif
+
+test_suites = ['context', 'buffer', 'covariance', 'expand', 'aggregate', 'promises']
+test_dependencies = [radialis_dep, doctest_dep, dependency('threads')]
+test_sources = files(
+  'aggregate/arguments.cpp',
+  'aggregate/call.cpp',
+  'aggregate/graphs.cpp',
+  'aggregate/known_answers.cpp',
+  'aggregate/real_graphs.cpp',
+  'aggregate/shapes.cpp',
+  'core/buffer.cpp',
+  'core/context.cpp',
+  'core/overlap.cpp',
+  'core/promises.cpp',
+  'covariance/arguments.cpp',
+  'covariance/call.cpp',
+  'covariance/hard_points.cpp',
+  'covariance/known_answers.cpp',
+  'covariance/problems.cpp',
+  'covariance/shapes.cpp',
+  'expand/arguments.cpp',
+  'expand/call.cpp',
+  'expand/values.cpp',
+  'huge.cpp',
+  'main.cpp',
+  'support/array.cpp',
+  'support/assorted_calls.cpp',
+  'support/call.cpp',
+  'support/compare.cpp',
+  'support/handles.cpp',
+  'support/harness.cpp',
+  'support/layout.cpp',
+  'support/random.cpp',
+  'support/status.cpp',
+  'support/tensor.cpp',
+)
+if have_cuda
+  test_suites += 'cuda'
+  test_dependencies += [cudart_dep, dependency('dl')]
+  test_sources += files('cuda/capture.cpp', 'cuda/host.cpp', 'cuda/ordering.cpp', 'cuda/stream.cpp')
+endif
+
+test_program = executable(
+  'radialis-tests',
+  test_sources,
+  cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  dependencies: test_dependencies,
+  # Enough for the reference loops, and much quicker to compile.
+  override_options: ['optimization=1'],
+)
+
+# One at a time, since each suite uses every core, and the last most of the memory.
+foreach suite : test_suites + 'huge'
+  test(suite, test_program, args: '--test-suite=' + suite, is_parallel: false, timeout: 600)
+endforeach
+
+test(
+  'binary',
+  find_program('check_binary.sh'),
+  args: [radialis_lib, files('../include/radialis.h')],
+)

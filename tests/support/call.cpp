@@ -1,0 +1,44 @@
+#include "support/call.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "support/status.hpp"
+
+void Call::run_and_verify() const {
+  INFO(description());
+  REQUIRE_OK(run());
+  verify();
+}
+
+Values Call::results() const {
+  Values all;
+  for (const Array& array : outputs_) {
+    const Values values = array.read();
+    all.insert(all.end(), values.begin(), values.end());
+  }
+  return all;
+}
+
+bool Call::outputs_untouched() const {
+  return std::all_of(outputs_.begin(), outputs_.end(), std::mem_fn(&Array::untouched));
+}
+
+void Call::reset_outputs() const {
+  for (const Array& array : outputs_) array.reset();
+}
+
+void Call::add_output(const Target& target, const Tensor& tensor) {
+  outputs_.push_back(Array::output(target, tensor));
+}
+
+Tensor Call::read_output(size_t index) const {
+  const Array& array = output(index);
+  return {array.shape(), array.read(), array.initial().layout};
+}
+
+const char* name_of_update(rdl_update update) {
+  if (update == RDL_SET) return "set";
+  return update == RDL_ADD ? "add" : "multiply";
+}
