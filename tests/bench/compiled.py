@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import sys
 from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -57,6 +58,9 @@ class Compiler:
             wait([pool.submit(self._compile, case) for case in cases])
 
     def _compile(self, case: Case) -> None:
+        # The cache key is a pickle, which names some of torch's constants after the first module
+        # that holds them. In a worker that is this alias of the script, and no key would match.
+        sys.modules.pop("__mp_main__", None)
         configure_torch(self.threads)
         for form in case.problem(self.device, self.seed).forms():
             with contextlib.suppress(CompiledOnlyError):

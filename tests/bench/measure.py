@@ -1,6 +1,7 @@
 """Times and checks one case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from cases import Case
@@ -52,10 +53,18 @@ class Row:
         return reached >= goal and not self.ours.failure if goal and reached else None
 
 
+@contextmanager
+def noting_failure(timing: Timing) -> Iterator[None]:
+    try:
+        yield
+    except Exception as failure:  # noqa: BLE001 (one contender's failure must not end the run)
+        timing.failure = f"{type(failure).__name__}: {failure}"
+
+
 def time_and_check(
     timing: Timing, prepare: Callable[[], Run], bound: float, problem: Problem, device: Device
 ) -> Timing:
-    try:
+    with noting_failure(timing):
         seconds, result = device.time(prepare())
         timing.us = seconds * 1e6
         if not result.sum().isfinite():
@@ -63,8 +72,6 @@ def time_and_check(
         timing.error = problem.sample_error(result)
         if timing.error > bound:
             raise ArithmeticError(f"an error of {timing.error:.1e} is above {bound:.0e}")
-    except Exception as failure:  # noqa: BLE001 (one contender's failure must not end the run)
-        timing.failure = f"{type(failure).__name__}: {failure}"
     return timing
 
 
@@ -98,7 +105,8 @@ def measure(case: Case, seed: int, device: Device, limits: Limits, peers: Peers)
         ],
     )
     if row.ours.us:
-        row.costs = problem.set_up_cost(device)
-        if isinstance(device, Gpu):
-            row.costs |= host_cost(problem, device)
+        with noting_failure(row.ours):
+            row.costs = problem.set_up_cost(device)
+            if isinstance(device, Gpu):
+                row.costs |= host_cost(problem, device)
     return row

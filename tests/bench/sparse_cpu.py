@@ -12,7 +12,7 @@ from problem import Peer
 
 
 def torch_sparse_peers(graph: Graph, weights: Tensor, x: Tensor, out: Tensor) -> list[Peer]:
-    warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+    warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
 
     def matrix(index: torch.dtype) -> Tensor:
         indices = graph.row_ptr.to(index), graph.col_idx.to(index)
