@@ -43,7 +43,7 @@ static void find_dual(const Atoms* atoms, int axis, double dual[3]) {
     for (int i = 0; i < count; ++i) {
       add_multiple(vector, -dot(vector, basis[i]) / dot(basis[i], basis[i]), basis[i]);
     }
-    if (dot(vector, vector) < 1e-12) stop("the Lattice is flat: its vectors must be independent");
+    if (dot(vector, vector) < 1e-12) stop("the Lattice is flat; for a slab add pbc=\"T T F\"");
     ++count;
   }
   const double* normal = basis[count - 1];

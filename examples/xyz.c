@@ -25,7 +25,11 @@ static bool find_key(const Source* source, const char* comment, const char* key,
     start += 1 + strspn(start + 1, " \t");
     const size_t opening = strspn(start, "\"'[{");
     start += opening;
-    const size_t length = strcspn(start, opening > 0 ? "\"'=" : " \t");
+    size_t length = strcspn(start, opening > 0 ? "\"'=" : " \t");
+    /* After brackets without quotes, that has run on into the next key's name. */
+    if (start[length] == '=') {
+      while (length > 0 && !isspace((unsigned char)start[length - 1])) --length;
+    }
     if (length >= VALUE_BYTES) stop_at(source, "the value of %s is too long", key);
     (void)snprintf(value, length + 1, "%s", start);
     for (char* c = strpbrk(value, "[]{}"); c; c = strpbrk(c, "[]{}")) *c = ' ';
@@ -36,9 +40,7 @@ static bool find_key(const Source* source, const char* comment, const char* key,
 
 static void read_lattice(const Source* source, char* value, Atoms* atoms) {
   char* fields[MOST_FIELDS];
-  int count = split_fields(source, value, 0, MOST_FIELDS, fields);
-  /* After brackets without quotes, the value runs on into the next key's name. */
-  if (count == 10 && isalpha((unsigned char)*fields[9])) count = 9;
+  const int count = split_fields(source, value, 0, MOST_FIELDS, fields);
   if (count != 9) stop_at(source, "Lattice needs 9 numbers in quotes, and has %d", count);
   bool any = false;
   for (int i = 0; i < 9; ++i) {
