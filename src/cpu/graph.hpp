@@ -15,6 +15,7 @@ struct Piece {
   int64_t rows;
   int64_t edges[2];  // From and up to.
   int64_t partial;   // Which partial sum it makes, or whole_rows.
+  bool scattered = true;
 };
 
 // A row that is the sum of consecutive partial sums.

@@ -15,13 +15,21 @@ enum class Level : uint8_t { baseline, avx2, avx512 };
 Level choose_level();
 const char* level_name(Level level);
 
-// Defined in simd/, for each level and for float and double.
-template <Level, class T>
-void run(const CovarianceJob<T>& job, const Resources& resources);
-template <Level, class T>
-void run(const ExpandJob<T>& job, const Resources& resources);
-template <Level, class T>
-void run(const AggregateJob<T>& job, const Resources& resources);
+template <Level, class Job>
+void run(const Job& job, const Resources& resources);
+
+// Makes `function` this level's `run` for a kind of job, in both precisions.
+#define RDL_DEFINE_RUN(Job, function)                                                   \
+  namespace radialis::cpu {                                                             \
+  template <>                                                                           \
+  void run<Level::RADIALIS_LEVEL>(const Job<float>& job, const Resources& resources) {  \
+    RADIALIS_LEVEL::function(job, resources);                                           \
+  }                                                                                     \
+  template <>                                                                           \
+  void run<Level::RADIALIS_LEVEL>(const Job<double>& job, const Resources& resources) { \
+    RADIALIS_LEVEL::function(job, resources);                                           \
+  }                                                                                     \
+  }
 
 template <class Job>
 void run_at([[maybe_unused]] Level level, const Job& job, const Resources& resources) {

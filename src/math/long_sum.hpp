@@ -19,6 +19,11 @@ struct LongSum {
     total = sum;
   }
 
+  RDL_INLINE void add_and_carry(V terms) {
+    block += terms;
+    carry();
+  }
+
   RDL_INLINE V value() const { return total + block; }
 };
 

@@ -1,0 +1,137 @@
+// One block of a covariance matrix: squared distances into the stage, then the family's formula
+// on the way from the stage to the output.
+#pragma once
+
+#include "cpu/simd/workspace.hpp"
+#include "cpu/simd/writer.hpp"
+
+namespace radialis::cpu::RADIALIS_LEVEL {
+
+template <class T, class Family>
+class CovarianceBlock {
+ public:
+  RDL_INLINE CovarianceBlock(const CovarianceJob<T>& job, const Blocking<T>& blocking,
+                             const Writer<T>& writer, Workspace<T>& space, int64_t batch,
+                             int64_t left)
+      : job_(job),
+        blocking_(blocking),
+        writer_(writer),
+        space_(space),
+        parameters_(job.parameters.template batch<T>(batch)),
+        batch_(batch),
+        left_(left),
+        columns_(smaller(blocking.width, job.k.shape[2] - left)) {}
+
+  RDL_INLINE void compute(int64_t top, int64_t bottom) const {
+    pack_columns();
+    if (!blocking_.uses_product) {
+      return in_stages(top, bottom, [](const DirectForm<T>& direct) { direct.fill_stage(); });
+    }
+    ProductForm<T, Family> product(space_.centred, space_.strip);
+    in_stages(top, bottom, [&](const DirectForm<T>& direct) { product.fill_stage(direct); });
+  }
+
+ private:
+  RDL_INLINE Points<T> points(const View<const T, 3>& set, int64_t first, int64_t count) const {
+    // With no dimensions there may be no memory to point into.
+    return set.shape[2] == 0
+               ? Points<T>{set.data, count, 0, 0}
+               : Points<T>{&set(batch_, first, 0), count, set.strides[1], set.strides[2]};
+  }
+
+  RDL_INLINE void pack_columns() const {
+    const bool shared =
+        job_.x2.strides[0] == 0 && (job_.parameters.batch_stride == 0 || !blocking_.uses_product);
+    const int64_t batch = shared ? 0 : batch_;
+    if (space_.packed_batch == batch && space_.packed_column == left_) return;
+    space_.packed_batch = batch;
+    space_.packed_column = left_;
+    CentredColumns<T>& centred = space_.centred;
+    space_.panels.columns = centred.panels.columns = round_up(columns_, lanes<T>);
+    pack(points(job_.x2, left_, columns_), space_.panels);
+    if (!blocking_.uses_product) return;
+    centred.centring.choose(space_.panels, parameters_);
+    centred.centring.move_panels(space_.panels, centred.panels, centred.norms);
+  }
+
+  template <class Fill>
+  RDL_INLINE void in_stages(int64_t top, int64_t bottom, const Fill& fill) const {
+    for (; top < bottom; top += blocking_.stage_rows) {
+      const int64_t rows = smaller(blocking_.stage_rows, bottom - top);
+      if (blocking_.is_flat) {
+        writer_.prepare(&job_.k(batch_, top, left_), rows * columns_);
+      } else {
+        prepare_rows(top, rows, left_, columns_);
+      }
+      fill(DirectForm<T>{parameters_, points(job_.x1, top, rows), space_.panels, space_.stage});
+      if (blocking_.mirrors) top == left_ ? symmetrise_stage() : write_mirrored(top, rows);
+      write_with_noise(top, rows);
+    }
+  }
+
+  RDL_INLINE void prepare_rows(int64_t top, int64_t rows, int64_t left, int64_t columns) const {
+    for (int64_t row = top; row < top + rows; ++row)
+      writer_.prepare(&job_.k(batch_, row, left), columns);
+  }
+
+  __attribute__((noinline)) void write_rows(const Stage<T> from, int64_t rows, int64_t columns,
+                                            T* to) const {
+    const Writer<T> writer = writer_;
+    const T variance = parameters_.variance();
+    for (int64_t row = 0; row < rows; ++row) {
+      const T* squares = from.at(row, 0);
+      writer.write(to + row * job_.k.strides[1], columns, [&](int64_t i) RDL_INLINE_LAMBDA {
+        return variance * Family::correlation(load(squares + i));
+      });
+    }
+  }
+
+  RDL_INLINE void write_with_noise(int64_t top, int64_t rows) const {
+    const int64_t first = larger(top, left_);
+    const bool noisy = job_.with_noise && parameters_.noise() != 0;
+    const int64_t end = noisy ? smaller(top + rows, left_ + columns_) : first;
+    for (int64_t i = first; i < end; ++i) {
+      const T zero_or_nan = *space_.stage.at(i - top, i - left_);
+      space_.diagonal[i - first] =
+          updated(job_.update, job_.k(batch_, i, i),
+                  parameters_.variance() + parameters_.noise() + zero_or_nan);
+    }
+    write_rows(space_.stage, blocking_.is_flat ? 1 : rows,
+               blocking_.is_flat ? rows * columns_ : columns_, &job_.k(batch_, top, left_));
+    for (int64_t i = first; i < end; ++i) job_.k(batch_, i, i) = space_.diagonal[i - first];
+  }
+
+  void symmetrise_stage() const {
+    const Stage<T> stage = space_.stage;
+    for (int64_t i = 0; i < columns_; ++i) {
+      for (int64_t j = 0; j < i; ++j) *stage.at(i, j) = *stage.at(j, i);
+      *stage.at(i, i) *= 0;  // A point that is not finite keeps its NaN.
+    }
+  }
+
+  void write_mirrored(int64_t top, int64_t rows) const {
+    const Stage<T> from = space_.stage;
+    const Stage<T> to = space_.transposed;
+    for (int64_t column = 0; column < columns_; column += lanes<T>) {
+      const int64_t count = smaller(columns_ - column, lanes<T>);
+      prepare_rows(left_ + column, count, top, rows);
+      for (int64_t row = 0; row < rows; row += lanes<T>) {
+        transpose<T>([&](int i) RDL_INLINE_LAMBDA { return load(from.at(row + i, column)); },
+                     [&](int i, Vector<T> squares)
+                         RDL_INLINE_LAMBDA { store(to.at(i, row), squares); });
+      }
+      write_rows(to, count, rows, &job_.k(batch_, left_ + column, top));
+    }
+  }
+
+  const CovarianceJob<T>& job_;
+  const Blocking<T>& blocking_;
+  const Writer<T>& writer_;
+  Workspace<T>& space_;
+  const KernelParameters<T> parameters_;
+  const int64_t batch_;
+  const int64_t left_;
+  const int64_t columns_;
+};
+
+}  // namespace radialis::cpu::RADIALIS_LEVEL

@@ -1,0 +1,73 @@
+// Writing runs of computed values to an output of any alignment.
+#pragma once
+
+#include "cpu/memory.hpp"
+#include "cpu/simd/instructions.hpp"
+
+namespace radialis::cpu::RADIALIS_LEVEL {
+
+template <class T>
+class Writer {
+ public:
+  // For a call that writes `elements` in all.
+  Writer(rdl_update update, int64_t elements)
+      : update_(update),
+        streams_(update == RDL_SET && outgrows_cache(elements * static_cast<int64_t>(sizeof(T)))) {}
+
+  // `values(i)` gives the vector that starts at element i, for any i below `count`.
+  template <class Values>
+  RDL_INLINE void write(T* to, int64_t count, const Values& values) const {
+    int64_t done = 0;
+    if (count >= shortest_aligned_run) {
+      done = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % line_bytes / sizeof(T));
+      write_partly(to, 0, done, values);
+      if (streams_) {
+        const int64_t end = count - (count - done) % line;
+        for (; done < end; done += lanes<T>) stream(to + done, values(done));
+      }
+    }
+    if (update_ == RDL_SET) {
+      for (; done + lanes<T> <= count; done += lanes<T>) store(to + done, values(done));
+    }
+    write_partly(to, done, count, values);
+  }
+
+  // The lines at the ends of a run cannot be streamed, and waiting for them would halt the stream.
+  RDL_INLINE void prepare(const T* to, int64_t count) const {
+    if (!streams_) return;
+    if (reinterpret_cast<uintptr_t>(to) % line_bytes != 0) __builtin_prefetch(to, 1);
+    if (reinterpret_cast<uintptr_t>(to + count) % line_bytes != 0) {
+      __builtin_prefetch(to + count - 1, 1);
+    }
+  }
+
+  // Every task ends with this.
+  RDL_INLINE void finish() const {
+    if (streams_) finish_streaming();
+  }
+
+ private:
+  static constexpr int64_t line = line_bytes / sizeof(T);
+  static constexpr int64_t shortest_aligned_run = 4 * line;
+
+  template <class Values>
+  RDL_INLINE void write_partly(T* to, int64_t begin, int64_t end, const Values& values) const {
+    const rdl_update update = update_;
+    for (int64_t i = begin; i < end; i += lanes<T>) {
+      const int64_t count = smaller(end - i, lanes<T>);
+      Vector<T> value = values(i);
+      if (update != RDL_SET) {
+        // Or some copies of this loop might fuse the value's last product with the sum, and others
+        // not.
+        asm("" : "+m"(value));
+        value = updated(update, load_first(to + i, count), value);
+      }
+      count == lanes<T> ? store(to + i, value) : store_first(to + i, count, value);
+    }
+  }
+
+  rdl_update update_;
+  bool streams_;
+};
+
+}  // namespace radialis::cpu::RADIALIS_LEVEL
