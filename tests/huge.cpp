@@ -61,8 +61,7 @@ bool holds_nan(const Target& target, const Buffer& matrix) {
 
 void check_repeatable(const Target& target, const AggregateProblem& problem) {
   const AggregateCall call(target, problem);
-  call.run_and_verify();
-  const Values first = call.results();
+  const Values first = call.verified_results();
   call.reset_outputs();
   REQUIRE_OK(call.run());
   CHECK(same_bits(call.results(), first));

@@ -62,6 +62,19 @@ foreach suite : test_suites + 'huge'
   test(suite, test_program, args: '--test-suite=' + suite, is_parallel: false, timeout: 600)
 endforeach
 
+# The suites above take the widest instruction set that the processor has.
+narrower_levels = host_machine.cpu_family() == 'x86_64' ? ['baseline', 'avx2'] : []
+foreach level : narrower_levels
+  test(
+    'cpu-' + level,
+    test_program,
+    args: ['--test-suite=covariance,expand,aggregate,promises', '--test-case=*[cpu]'],
+    env: {'RADIALIS_CPU_LEVEL': level},
+    is_parallel: false,
+    timeout: 600,
+  )
+endforeach
+
 test(
   'binary',
   find_program('check_binary.sh'),

@@ -7,9 +7,7 @@ TEST_SUITE_BEGIN("aggregate");
 namespace {
 
 Values sums(const Target& target, const AggregateProblem& problem) {
-  const AggregateCall call(target, problem);
-  call.run_and_verify();
-  return call.results();
+  return AggregateCall(target, problem).verified_results();
 }
 
 AggregateProblem small_problem() {

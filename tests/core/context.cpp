@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <thread>
 
 #include "aggregate/call.hpp"
@@ -53,6 +54,15 @@ BACKEND_CASE_F32("a context refuses bad arguments") {
   CHECK(made == nullptr);
   REQUIRE_OK(rdl_context_set_stream(target.context(), nullptr));
   REQUIRE_OK(rdl_context_synchronize(target.context()));
+}
+
+CPU_CASE_F32("an unknown instruction set in the environment is refused") {
+  const char* variable = "RADIALIS_CPU_LEVEL";
+  const std::string level = environment(variable);
+  rdl_context* made = nullptr;
+  setenv(variable, "mmx", 1);
+  CHECK_REFUSED(variable, rdl_context_create(RDL_CPU, -1, &made));
+  setenv(variable, level.c_str(), 1);
 }
 
 BACKEND_CASE_F32("each thread has its own last error, which a success leaves in place") {

@@ -39,8 +39,7 @@ rdl_status with_traps(const std::function<rdl_status()>& action) {
 
 BACKEND_CASE("the same bits on every run, whatever the thread count") {
   for_assorted_calls(target, [](const Target& own, const Call& call) {
-    call.run_and_verify();
-    const Values first = call.results();
+    const Values first = call.verified_results();
     for (const int32_t threads : {0, 1, 2, 3, 7}) {
       CAPTURE(threads);
       call.reset_outputs();

@@ -12,9 +12,7 @@ namespace {
 constexpr double kOneLengthscaleApart = 0.6065306597126334;
 
 Values covariance(const Target& target, const CovarianceProblem& problem) {
-  const CovarianceCall call(target, problem);
-  call.run_and_verify();
-  return call.results();
+  return CovarianceCall(target, problem).verified_results();
 }
 
 CovarianceProblem on_a_line(const Values& x, double lengthscale = 1, double noise = 0) {

@@ -10,9 +10,7 @@ namespace {
 
 // The features, then the derivatives.
 Values expansion(const Target& target, const ExpandProblem& problem) {
-  const ExpandCall call(target, problem);
-  call.run_and_verify();
-  return call.results();
+  return ExpandCall(target, problem).verified_results();
 }
 
 void check_seed(const Target& target, int64_t seed, const Shape& shape, int64_t count) {

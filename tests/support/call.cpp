@@ -12,6 +12,11 @@ void Call::run_and_verify() const {
   verify();
 }
 
+Values Call::verified_results() const {
+  run_and_verify();
+  return results();
+}
+
 Values Call::results() const {
   Values all;
   for (const Array& array : outputs_) {

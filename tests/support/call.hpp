@@ -18,6 +18,7 @@ class Call {
   virtual std::string description() const = 0;
 
   void run_and_verify() const;
+  Values verified_results() const;
 
   // All the outputs, one after another.
   Values results() const;

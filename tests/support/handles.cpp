@@ -70,9 +70,9 @@ Buffer window(const Target& target, const Buffer& whole, int64_t offset, const S
               const Shape& strides) {
   void* data = nullptr;
   REQUIRE_OK(rdl_buffer_data(whole.get(), &data));
-  void* first = with_host_vector(
-      whole, [&](auto host) -> void* { return static_cast<decltype(host.data())>(data) + offset; });
-  return wrap(target, dtype_of(whole), first, shape, strides);
+  const rdl_dtype dtype = dtype_of(whole);
+  const int64_t element_bytes = dtype == RDL_F32 || dtype == RDL_I32 ? 4 : 8;
+  return wrap(target, dtype, static_cast<char*>(data) + offset * element_bytes, shape, strides);
 }
 
 Kernel make_kernel(const Target& target, const Tensor& parameters) {
