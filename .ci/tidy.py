@@ -14,7 +14,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-PARSING_OPTIONS = ("-I", "-D", "-U", "-std=", "-isystem", "-fopenmp", "-m")
+PARSING_OPTIONS = ("-I", "-D", "-U", "-std=", "--std=", "-isystem", "-fopenmp", "-m")
 
 
 def parsing_options(command: list[str]) -> list[str]:
@@ -34,6 +34,7 @@ def cuda_options(nvcc: str) -> list[str]:
         f"-isystem{toolkit}/include",
         f"-isystem{toolkit}/include/cccl",
         "-Wno-unknown-cuda-version",
+        f"--include={Path(__file__).resolve().with_name('cuda_stores.cuh')}",
     ]
 
 
@@ -54,17 +55,17 @@ def is_clean(build: Path, source: Path, command: list[str]) -> bool:
 
 
 def main(build: Path, chosen: set[Path]) -> int:
-    # A source that is compiled several times, once for each instruction set, is checked once.
-    commands = {
-        (build / entry["file"]).resolve(): shlex.split(entry["command"])
+    commands = [
+        ((build / entry["file"]).resolve(), shlex.split(entry["command"]))
         for entry in json.loads((build / "compile_commands.json").read_text())
-    }
+    ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         runs = [
-            pool.submit(is_clean, build, source, commands[source])
-            for source in sorted(chosen or commands)
+            pool.submit(is_clean, build, source, command)
+            for source, command in commands
+            if not chosen or source in chosen
         ]
-    return 0 if all(run.result() for run in runs) else 1
+    return 0 if runs and all(run.result() for run in runs) else 1
 
 
 if __name__ == "__main__":
