@@ -38,10 +38,18 @@ def cuda_options(nvcc: str) -> list[str]:
     ]
 
 
+def openmp_options(compiler: str) -> list[str]:
+    """clang-tidy comes without omp.h, so it borrows the compiler's."""
+    folder = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
+    return ["-idirafter", folder.strip()]
+
+
 def is_clean(build: Path, source: Path, command: list[str]) -> bool:
     options = parsing_options(command)
     if source.suffix == ".cu":
         options += cuda_options(command[0])
+    elif "-fopenmp" in options:
+        options += openmp_options(command[0])
     run = subprocess.run(
         ["clang-tidy", "--quiet", source, "--", *options],
         cwd=build,
