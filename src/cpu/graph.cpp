@@ -11,7 +11,8 @@ namespace radialis::cpu {
 namespace {
 
 constexpr int64_t entries_per_task = 16384;
-constexpr int64_t edges_per_piece = 512;
+constexpr int64_t wanted_pieces = 512, least_piece_work = 512,
+                  most_piece_work = 8192;  // Work counts edges.
 constexpr int64_t edges_per_partial = 2048;
 constexpr int64_t edges_as_costly_as_a_row = 4;
 
@@ -49,13 +50,15 @@ std::unique_ptr<Pieces> divide(const Graph& graph) {
   const auto work_before = [&](int64_t row) {
     return starts[row] + row * edges_as_costly_as_a_row;
   };
+  const int64_t piece_work =
+      std::clamp(work_before(graph.rows) / wanted_pieces, least_piece_work, most_piece_work);
   for (int64_t first = 0, end = 0; first < graph.rows; first = end) {
     end = first + 1;
     if (is_long(first)) {
       split_row(first, starts[first], starts[end], *plan);
       continue;
     }
-    const int64_t enough = work_before(first) + edges_per_piece;
+    const int64_t enough = work_before(first) + piece_work;
     while (end < graph.rows && !is_long(end) && work_before(end) < enough) ++end;
     plan->pieces.push_back({first, end - first, {starts[first], starts[end]}, Piece::whole_rows});
   }

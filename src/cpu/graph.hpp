@@ -15,7 +15,6 @@ struct Piece {
   int64_t rows;
   int64_t edges[2];  // From and up to.
   int64_t partial;   // Which partial sum it makes, or whole_rows.
-  bool scattered = true;
 };
 
 // A row that is the sum of consecutive partial sums.
@@ -27,7 +26,7 @@ struct SplitRow {
 
 struct Pieces final : GraphPlan {
   // Kernels may read this many columns past the last edge; they are 0.
-  static constexpr int64_t lookahead = 16;
+  static constexpr int64_t lookahead = 128;
 
   std::vector<Piece> pieces;
   std::vector<SplitRow> split_rows;

@@ -33,17 +33,27 @@ RDL_INLINE V magnitude(V x) {
   return x < 0 ? -x : x;
 }
 
-// 2^t for t <= 0. It is exactly 1 at 0, and 0 where the result would be subnormal. NaN passes.
+// An exponent t <= 0 as its nearest integer and a fraction. A back end with instructions for these
+// two steps specialises them.
+template <class V>
+struct Exponent {
+  static constexpr Scalar<V> bias = is_single<V> ? 127 : 1023;
+  static constexpr Scalar<V> biased_shift = integer_shift<V> + bias;
+
+  static RDL_INLINE V fraction(V t) { return t - ((t + biased_shift) - biased_shift); }
+
+  // mantissa * 2^integer.
+  static RDL_INLINE V apply_integer(V t, V mantissa) {
+    constexpr int fraction_bits = is_single<V> ? 23 : 52;
+    const auto integer = bit_cast<typename Lanes<V>::Bits>(t + biased_shift);
+    return t < 1 - bias ? V{} : mantissa * bit_cast<V>(integer << fraction_bits);
+  }
+};
+
+// 2^t for t <= 0. It is exactly 1 at 0, and may be 0 where it would be subnormal. NaN passes.
 template <class V>
 RDL_INLINE V exp2_nonpositive(V t) {
-  using T = Scalar<V>;
-  constexpr T bias = is_single<V> ? 127 : 1023;
-  constexpr int fraction_bits = is_single<V> ? 23 : 52;
-  constexpr T biased_shift = integer_shift<V> + bias;
-
-  const V shifted = t + biased_shift;
-  const V fraction = t - (shifted - biased_shift);
-  const V power = bit_cast<V>(bit_cast<typename Lanes<V>::Bits>(shifted) << fraction_bits);
+  const V fraction = Exponent<V>::fraction(t);
   V mantissa;
   if constexpr (is_single<V>) {
     mantissa = polynomial(fraction, 1.0, 0.6931471805599453, 0.2402234903802036,
@@ -54,7 +64,7 @@ RDL_INLINE V exp2_nonpositive(V t) {
                           0.00015403530424776529, 1.5252672924850737e-05, 1.3215451633221434e-06,
                           1.0205905413765595e-07, 7.070977866508138e-09);
   }
-  return t < 1 - bias ? V{} : mantissa * power;
+  return Exponent<V>::apply_integer(t, mantissa);
 }
 
 #ifdef __CUDA_ARCH__

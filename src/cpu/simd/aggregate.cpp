@@ -11,42 +11,65 @@ constexpr int64_t features_per_slab = 2048;
 // An x this small stays in a core's own cache.
 constexpr int64_t most_bytes_without_prefetch = int64_t{1} << 20;
 
-// Part `index` of `parts` nearly equal ones, cut between vectors.
+// Where part `index` of `parts` nearly equal ones starts. They are cut between cache lines.
 template <class T>
 int64_t part_start(int64_t features, int64_t parts, int64_t index) {
   if (index == 0 || index == parts) return index == 0 ? 0 : features;
-  return ceil_div(features, lanes<T>) * index / parts * lanes<T>;
+  return ceil_div(features, line_elements<T>) * index / parts * line_elements<T>;
 }
 
 template <class T>
-void sum_in_blocks(const RowSums<T>& slab) {
-  const int64_t blocks = ceil_div(slab.features, most_row_vectors * lanes<T>);
-  for (int64_t index = 0; index < blocks; ++index) {
-    const int64_t first = part_start<T>(slab.features, blocks, index);
-    RowSums<T> block = slab;
-    block.x += first;
-    block.out += first;
-    block.features = part_start<T>(slab.features, blocks, index + 1) - first;
-    sum_rows(block);
-  }
+RowSums<T> part_of(RowSums<T> sums, int64_t parts, int64_t index) {
+  const int64_t first = part_start<T>(sums.features, parts, index);
+  sums.features = part_start<T>(sums.features, parts, index + 1) - first;
+  if (sums.x != nullptr) sums.x += first;
+  sums.out += first;
+  return sums;
 }
 
 template <class T>
-void sum_piece(const AggregateJob<T>& job, const Piece& piece, int64_t first, int64_t end,
-               T* partials) {
+bool has_whole_lines(const View<T, 2>& matrix) {
+  return starts_line(matrix.data) && (matrix.strides[0] | matrix.shape[1]) % line_elements<T> == 0;
+}
+
+template <class T>
+RowSums<T> whole_graph(const AggregateJob<T>& job) {
   static constexpr T one = 1;
-  const int64_t features = job.out.shape[1];
-  const bool whole = piece.partial == Piece::whole_rows;
+  const Graph& graph = job.graph;
   const bool weighted = job.weights != nullptr;
-  const int64_t x_elements = job.graph.columns * features;
-  sum_in_blocks(RowSums<T>{
-      whole ? job.graph.row_starts + piece.first_row : piece.edges, piece.rows,
-      job.graph.edge_columns, weighted ? job.weights : &one, weighted ? 1 : 0,
-      job.x.data + (x_elements > 0 ? first : 0), job.x.strides[0], end - first,
-      piece.scattered && x_elements > most_bytes_without_prefetch / static_cast<int64_t>(sizeof(T)),
-      whole && job.update == RDL_ADD,
-      whole ? &job.out(piece.first_row, first) : partials + piece.partial * features + first,
-      job.out.strides[0]});
+  const int64_t row_bytes = job.out.shape[1] * static_cast<int64_t>(sizeof(T));
+  Fetch fetch = has_whole_lines(job.x) ? Fetch::ahead : Fetch::ahead_unaligned;
+  if (graph.columns * row_bytes <= most_bytes_without_prefetch) fetch = Fetch::on_use;
+  Put put = has_whole_lines(job.out) && outgrows_cache((graph.rows + graph.columns) * row_bytes)
+                ? Put::stream
+                : Put::store;
+  if (job.update == RDL_ADD) put = Put::add;
+  return {graph.row_starts,
+          graph.rows,
+          job.out.shape[1],
+          graph.edge_columns,
+          weighted ? job.weights : &one,
+          weighted ? 1 : 0,
+          job.x.data,
+          job.x.strides[0],
+          fetch,
+          job.out.data,
+          job.out.strides[0],
+          put};
+}
+
+template <class T>
+RowSums<T> piece_of(RowSums<T> sums, const Piece& piece, T* partials) {
+  sums.rows = piece.rows;
+  if (piece.partial == Piece::whole_rows) {
+    sums.starts += piece.first_row;
+    sums.out += piece.first_row * sums.out_stride;
+  } else {
+    sums.starts = piece.edges;
+    sums.out = partials + piece.partial * sums.features;
+    sums.put = Put::store;
+  }
+  return sums;
 }
 
 template <class T>
@@ -74,10 +97,13 @@ void aggregate(const AggregateJob<T>& job, const Resources& resources) {
 
   const Team summing(resources.threads, job.piece_count * slabs,
                      cycles_per_edge * static_cast<double>(job.graph.edges + 4 * job.graph.rows));
+  const RowSums<T> all = whole_graph(job);
   summing.run([&](int64_t task, int /*worker*/) {
-    const int64_t slab = task / job.piece_count;
-    sum_piece(job, job.pieces[task % job.piece_count], part_start<T>(features, slabs, slab),
-              part_start<T>(features, slabs, slab + 1), partials);
+    const Piece& piece = job.pieces[task % job.piece_count];
+    const RowSums<T> slab = part_of(piece_of(all, piece, partials), slabs, task / job.piece_count);
+    const int64_t blocks = ceil_div(slab.features, most_row_vectors * lanes<T>);
+    for (int64_t block = 0; block < blocks; ++block) sum_rows(part_of(slab, blocks, block));
+    if (slab.put == Put::stream) finish_streaming();
   });
   const Team joining(resources.threads, job.split_row_count,
                      4 * cycles_per_edge * static_cast<double>(job.partials));

@@ -50,10 +50,10 @@ struct Blocking {
   }
 
  private:
-  static constexpr int64_t least_product_dimensions = 16, least_product_rows = 48;
+  static constexpr int64_t least_product_dimensions = 24, least_product_rows = 48;
   static constexpr int64_t most_flat_columns = 256, flat_stage_elements = 8192 / sizeof(T);
-  static constexpr int64_t most_panel_elements = (256 << 10) / sizeof(T);  // Within the L2 cache.
-  static constexpr int64_t most_stage_columns = 4096 / sizeof(T);          // Within the L1 cache.
+  static constexpr int64_t most_panel_elements = 8192 * lanes<T>;  // Within the L2 cache.
+  static constexpr int64_t most_stage_columns = 4096 / sizeof(T);  // Within the L1 cache.
   static constexpr int64_t most_mirrored_columns = 192;
   static constexpr double wanted_tasks = 128, least_task_cycles = 5e3, most_task_cycles = 1e6;
 

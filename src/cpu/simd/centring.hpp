@@ -11,10 +11,12 @@ template <class T>
 class SquareSum {
  public:
   RDL_INLINE void add(Vector<T> coordinates) {
-    const Wide wide = __builtin_convertvector(coordinates, Wide);
-    Vector<double> parts[part_count];
-    memcpy(parts, &wide, sizeof(wide));
-    for (int i = 0; i < part_count; ++i) sums_[i] += parts[i] * parts[i];
+    Vector<T, lanes<double>> parts[part_count];
+    memcpy(parts, &coordinates, sizeof(parts));
+    for (int i = 0; i < part_count; ++i) {
+      const Vector<double> part = widened(parts[i]);
+      sums_[i] += part * part;
+    }
   }
   RDL_INLINE T of_lane(int lane) const {
     return static_cast<T>(sums_[lane / lanes<double>][lane % lanes<double>]);
@@ -25,7 +27,6 @@ class SquareSum {
   }
 
  private:
-  using Wide = Vector<double, lanes<T>>;
   static constexpr int part_count = lanes<T> / lanes<double>;
 
   Vector<double> sums_[part_count]{};
@@ -75,12 +76,14 @@ struct Centring {
       from = to;
     }
     SquareSum<T> squares;
-    for (int64_t d = 0; d < dimensions; d += lanes<T>) {
-      const Vector<T> point = load_first(from + d, smaller(dimensions - d, lanes<T>));
+    const auto move = [&](int64_t d, Vector<T> point) RDL_INLINE_LAMBDA {
       const Vector<T> moved = (point - load(centre + d)) * load(scales + d);
       store(to + d, moved);
       squares.add(moved);
-    }
+    };
+    int64_t d = 0;
+    for (; d + lanes<T> <= dimensions; d += lanes<T>) move(d, load(from + d));
+    if (d < dimensions) move(d, load_first(from + d, dimensions - d));
     return squares.of_all_lanes();
   }
 };

@@ -25,10 +25,13 @@ class CovarianceBlock {
   RDL_INLINE void compute(int64_t top, int64_t bottom) const {
     pack_columns();
     if (!blocking_.uses_product) {
-      return in_stages(top, bottom, [](const DirectForm<T>& direct) { direct.fill_stage(); });
+      return in_stages(top, bottom,
+                       [](const DirectForm<T>& direct, int64_t /*first*/) { direct.fill_stage(); });
     }
     ProductForm<T, Family> product(space_.centred, space_.strip);
-    in_stages(top, bottom, [&](const DirectForm<T>& direct) { product.fill_stage(direct); });
+    in_stages(top, bottom, [&](const DirectForm<T>& direct, int64_t first) {
+      product.fill_stage(direct, points(job_.x1, first, job_.x1.shape[1] - first));
+    });
   }
 
  private:
@@ -63,7 +66,8 @@ class CovarianceBlock {
       } else {
         prepare_rows(top, rows, left_, columns_);
       }
-      fill(DirectForm<T>{parameters_, points(job_.x1, top, rows), space_.panels, space_.stage});
+      fill(DirectForm<T>{parameters_, points(job_.x1, top, rows), space_.panels, space_.stage},
+           top);
       if (blocking_.mirrors) top == left_ ? symmetrise_stage() : write_mirrored(top, rows);
       write_with_noise(top, rows);
     }

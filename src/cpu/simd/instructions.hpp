@@ -6,6 +6,7 @@
 #endif
 
 #include "cpu/simd/vector.hpp"
+#include "math/elementary.hpp"
 
 namespace radialis::cpu::RADIALIS_LEVEL {
 
@@ -47,6 +48,17 @@ RDL_INLINE void store_first(T* to, int64_t count, Vector<T> value) {
   for (int lane = 0; lane < lanes<T>; ++lane) {
     if (lane < count) to[lane] = value[lane];
   }
+#endif
+}
+
+RDL_INLINE Vector<double> widened(Vector<double> same) {
+  return same;
+}
+RDL_INLINE Vector<double> widened(Vector<float, lanes<double>> narrow) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_cvtps_pd(0xff, narrow);
+#else
+  return __builtin_convertvector(narrow, Vector<double>);
 #endif
 }
 
@@ -120,3 +132,25 @@ class FlushToZero {
 };
 
 }  // namespace radialis::cpu::RADIALIS_LEVEL
+
+#ifdef __AVX512F__
+namespace radialis::math {
+
+// The masked forms, as GCC 12 warns of an undefined operand in the plain ones.
+template <>
+struct Exponent<cpu::avx512::Vector<float>> {
+  static RDL_INLINE __m512 fraction(__m512 t) { return _mm512_reduce_ps(t, _MM_FROUND_NO_EXC); }
+  static RDL_INLINE __m512 apply_integer(__m512 t, __m512 mantissa) {
+    return _mm512_maskz_scalef_ps(0xffff, mantissa, t - fraction(t));
+  }
+};
+template <>
+struct Exponent<cpu::avx512::Vector<double>> {
+  static RDL_INLINE __m512d fraction(__m512d t) { return _mm512_reduce_pd(t, _MM_FROUND_NO_EXC); }
+  static RDL_INLINE __m512d apply_integer(__m512d t, __m512d mantissa) {
+    return _mm512_maskz_scalef_pd(0xff, mantissa, t - fraction(t));
+  }
+};
+
+}  // namespace radialis::math
+#endif

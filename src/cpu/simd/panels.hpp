@@ -1,6 +1,7 @@
 // Points rearranged so that a vector holds one coordinate of several.
 #pragma once
 
+#include "cpu/memory.hpp"
 #include "cpu/simd/instructions.hpp"
 #include "cpu/simd/transpose.hpp"
 
@@ -21,6 +22,12 @@ struct Points {
   // Past the end, the last point repeats.
   RDL_INLINE const T* operator[](int64_t index) const {
     return data + smaller(index, count - 1) * stride;
+  }
+
+  RDL_INLINE void prefetch(int64_t index, int64_t dimensions) const {
+    if (step != 1) return;
+    for (int64_t d = 0; d < dimensions; d += line_elements<T>)
+      __builtin_prefetch((*this)[index] + d, 0, 2);
   }
 };
 
@@ -43,7 +50,8 @@ struct Panels {
   }
 };
 
-template <class T>
+// `Most` bounds the dimensions of one square, which spares the shuffles for the others.
+template <int Most, class T>
 RDL_INLINE void pack_by_transposing(const Points<T>& points, int64_t column, int64_t dimensions,
                                     T* to, int64_t width) {
   for (int64_t first = 0; first < dimensions; first += lanes<T>) {
@@ -51,7 +59,7 @@ RDL_INLINE void pack_by_transposing(const Points<T>& points, int64_t column, int
     transpose<T>([&](int lane)
                      RDL_INLINE_LAMBDA { return load_first(points[column + lane] + first, count); },
                  [&](int lane, Vector<T> coordinates) RDL_INLINE_LAMBDA {
-                   if (lane < count) store(to + (first + lane) * width, coordinates);
+                   if (lane < Most && lane < count) store(to + (first + lane) * width, coordinates);
                  });
   }
 }
@@ -66,8 +74,10 @@ void pack(const Points<T> points, const Panels<T> panels) {
       for (int64_t d = 0; d < dimensions; ++d) {
         store(to + d * width, load(points[column] + d * points.step));
       }
-    } else if (points.step == 1 && dimensions > 1) {
-      pack_by_transposing(points, column, dimensions, to, width);
+    } else if (points.step == 1 && dimensions <= lanes<T> / 4) {
+      pack_by_transposing<lanes<T> / 4>(points, column, dimensions, to, width);
+    } else if (points.step == 1) {
+      pack_by_transposing<lanes<T>>(points, column, dimensions, to, width);
     } else {
       for (int64_t d = 0; d < dimensions; ++d) {
         for (int lane = 0; lane < lanes<T>; ++lane) {

@@ -73,10 +73,16 @@ RDL_INLINE constexpr V larger(V first, std::common_type_t<V> second) {
 }
 
 template <class V>
-RDL_INLINE auto sum_of_lanes(const V& vector) {
-  auto sum = vector[0];
-  for (size_t lane = 1; lane < sizeof(V) / sizeof(sum); ++lane) sum += vector[lane];
-  return sum;
+RDL_INLINE auto sum_of_lanes(V vector) {
+  using T = std::decay_t<decltype(vector[0])>;
+  constexpr int half = sizeof(V) / sizeof(T) / 2;
+  Vector<T, half> halves[2];
+  memcpy(halves, &vector, sizeof(V));
+  if constexpr (half == 1) {
+    return halves[0] + halves[1];
+  } else {
+    return sum_of_lanes(halves[0] + halves[1]);
+  }
 }
 
 }  // namespace radialis::cpu::RADIALIS_LEVEL

@@ -24,7 +24,7 @@ struct alignas(line_bytes) Workspace {
     int64_t used = 0;
     const auto take = [&](int64_t count) {
       T* start = memory != nullptr ? memory + used : nullptr;
-      used += round_up<int64_t>(count, line_bytes / sizeof(T));
+      used += round_up(count, line_elements<T>);
       return start;
     };
     const int64_t columns = round_up(blocking.width, lanes<T>);
@@ -38,7 +38,7 @@ struct alignas(line_bytes) Workspace {
       centred = {{take(padded), take(padded)},
                  {take(columns * dimensions), dimensions, columns},
                  take(columns)};
-      strip = take(tile_rows * padded);
+      strip = take(tile_rows * strip_stride<T>(dimensions));
     }
     if (blocking.mirrors) transposed = {take(lanes<T> * (rows + 1)), rows};
     return used;

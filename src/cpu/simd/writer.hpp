@@ -22,12 +22,14 @@ class Writer {
       done = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % line_bytes / sizeof(T));
       write_partly(to, 0, done, values);
       if (streams_) {
-        const int64_t end = count - (count - done) % line;
-        for (; done < end; done += lanes<T>) stream(to + done, values(done));
+        const int64_t end = count - (count - done) % line_elements<T>;
+        done = write_whole(done, end, values,
+                           [&](int64_t i, Vector<T> value) { stream(to + i, value); });
       }
     }
     if (update_ == RDL_SET) {
-      for (; done + lanes<T> <= count; done += lanes<T>) store(to + done, values(done));
+      done = write_whole(done, count, values,
+                         [&](int64_t i, Vector<T> value) { store(to + i, value); });
     }
     write_partly(to, done, count, values);
   }
@@ -35,10 +37,8 @@ class Writer {
   // The lines at the ends of a run cannot be streamed, and waiting for them would halt the stream.
   RDL_INLINE void prepare(const T* to, int64_t count) const {
     if (!streams_) return;
-    if (reinterpret_cast<uintptr_t>(to) % line_bytes != 0) __builtin_prefetch(to, 1);
-    if (reinterpret_cast<uintptr_t>(to + count) % line_bytes != 0) {
-      __builtin_prefetch(to + count - 1, 1);
-    }
+    if (!starts_line(to)) __builtin_prefetch(to, 1);
+    if (!starts_line(to + count)) __builtin_prefetch(to + count - 1, 1);
   }
 
   // Every task ends with this.
@@ -47,8 +47,21 @@ class Writer {
   }
 
  private:
-  static constexpr int64_t line = line_bytes / sizeof(T);
-  static constexpr int64_t shortest_aligned_run = 4 * line;
+  static constexpr int64_t shortest_aligned_run = 4 * line_elements<T>;
+
+  // Several vectors at once, since one formula's steps each wait for the last. Gives where it ends.
+  template <class Values, class Put>
+  static RDL_INLINE int64_t write_whole(int64_t i, int64_t end, const Values& values,
+                                        const Put& put) {
+    constexpr int together = 4;
+    for (; i + together * lanes<T> <= end; i += together * lanes<T>) {
+      Vector<T> group[together];
+      RDL_UNROLL for (int v = 0; v < together; ++v) group[v] = values(i + v * lanes<T>);
+      RDL_UNROLL for (int v = 0; v < together; ++v) put(i + v * lanes<T>, group[v]);
+    }
+    for (; i + lanes<T> <= end; i += lanes<T>) put(i, values(i));
+    return i;
+  }
 
   template <class Values>
   RDL_INLINE void write_partly(T* to, int64_t begin, int64_t end, const Values& values) const {
