@@ -2,7 +2,7 @@
 //
 // The linker keeps one copy of each inline function, which might be the one with the widest
 // instructions. So code in simd/ calls only what is in its level's namespace, what is RDL_INLINE,
-// and what is compiled elsewhere: not even std::min.
+// and what is compiled elsewhere: not even std::min. check_symbols.sh tests this.
 #pragma once
 
 #include "cpu/jobs.hpp"

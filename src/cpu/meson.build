@@ -4,7 +4,10 @@ openmp = dependency('openmp', language: 'cpp')
 simd_levels = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma']
-  simd_levels += {'avx2': avx2_flags, 'avx512': avx2_flags + ['-mavx512f', '-mavx512dq', '-mavx512vl']}
+  simd_levels += {
+    'avx2': avx2_flags,
+    'avx512': avx2_flags + ['-mavx512f', '-mavx512dq', '-mavx512vl'],
+  }
 endif
 
 cpu_libraries = [
@@ -18,7 +21,7 @@ cpu_libraries = [
   ),
 ]
 foreach level, flags : simd_levels
-  cpu_libraries += static_library(
+  level_library = static_library(
     'cpu_' + level,
     files('simd/aggregate.cpp', 'simd/covariance.cpp', 'simd/expand.cpp'),
     include_directories: private_includes,
@@ -26,6 +29,8 @@ foreach level, flags : simd_levels
     cpp_args: flags + ['-DRADIALIS_LEVEL=' + level, '-ffp-contract=fast'],
     gnu_symbol_visibility: 'hidden',
   )
+  cpu_libraries += level_library
+  test('symbols-' + level, find_program('check_symbols.sh'), args: [level_library, level])
 endforeach
 
 backends += declare_dependency(link_whole: cpu_libraries, dependencies: openmp)

@@ -27,7 +27,8 @@ class Team {
   void run(const void* body, void (*call)(const void*, int64_t, int) noexcept) const;
 
   int64_t tasks_;
-  int workers_;
+  int workers_ = 1;
+  int region_threads_ = 1;
 };
 
 }  // namespace radialis::cpu
