@@ -60,11 +60,12 @@ RowSums<T> whole_graph(const AggregateJob<T>& job) {
 
 template <class T>
 RowSums<T> piece_of(RowSums<T> sums, const Piece& piece, T* partials) {
-  sums.rows = piece.rows;
   if (piece.partial == Piece::whole_rows) {
+    sums.rows = piece.rows;
     sums.starts += piece.first_row;
     sums.out += piece.first_row * sums.out_stride;
   } else {
+    sums.rows = 1;
     sums.starts = piece.edges;
     sums.out = partials + piece.partial * sums.features;
     sums.put = Put::store;
@@ -93,7 +94,7 @@ void aggregate(const AggregateJob<T>& job, const Resources& resources) {
   const int64_t slabs = ceil_div(features, features_per_slab);
   auto* partials = static_cast<T*>(
       resources.scratch.take_bytes(job.partials * features * static_cast<int64_t>(sizeof(T))));
-  const auto cycles_per_edge = static_cast<double>(2 + features / lanes<T>);
+  const auto cycles_per_edge = static_cast<double>(2 + ceil_div(features, lanes<T>));
 
   const Team summing(resources.threads, job.piece_count * slabs,
                      cycles_per_edge * static_cast<double>(job.graph.edges + 4 * job.graph.rows));

@@ -54,7 +54,8 @@ class RowSummer {
       smaller(larger<int64_t>(12288 / (Count * sizeof(V)), 32), Pieces::lookahead);
 
   static RDL_INLINE int64_t offset(const RowSums<T>& job, int vector) {
-    return vector > 0 && vector == Count - 1 ? job.features - Width : int64_t{vector} * Width;
+    if (Count == 1) return 0;
+    return vector == Count - 1 ? job.features - Width : int64_t{vector} * Width;
   }
 
   template <bool Prefetches>
