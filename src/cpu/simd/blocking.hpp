@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cpu/jobs.hpp"
-#include "cpu/simd/panels.hpp"
+#include "cpu/simd/lengthwise_form.hpp"
 
 namespace radialis::cpu::RADIALIS_LEVEL {
 
 template <class T>
 struct Blocking {
   bool uses_product;
+  bool is_lengthwise;
   bool mirrors;     // Blocks are square, and those above the diagonal also give those below.
   bool is_flat;     // A block's rows follow each other without gaps, in the stage as in the output.
   int64_t batches;  // Of a task,
@@ -22,8 +23,11 @@ struct Blocking {
     const int64_t rows = job.k.shape[1];
     const int64_t columns = job.k.shape[2];
     const int64_t dimensions = job.x1.shape[2];
-    uses_product =
-        dimensions >= least_product_dimensions && rows >= least_product_rows && columns > lanes<T>;
+    is_lengthwise = smaller(rows, columns) <= larger(lanes<T> / 4, 1) &&
+                    dimensions >= 2 * lanes<T> && dimensions <= most_lengthwise_dimensions<T> &&
+                    job.x1.strides[2] == 1 && job.x2.strides[2] == 1;
+    uses_product = !is_lengthwise && dimensions >= least_product_dimensions &&
+                   rows >= least_product_rows && columns > lanes<T>;
     // The product form is centred on a block's columns, so it is not symmetric by itself.
     mirrors = uses_product && job.symmetric;
     width = block_width(rows, columns, dimensions);

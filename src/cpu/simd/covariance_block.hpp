@@ -23,6 +23,12 @@ class CovarianceBlock {
         columns_(smaller(blocking.width, job.k.shape[2] - left)) {}
 
   RDL_INLINE void compute(int64_t top, int64_t bottom) const {
+    if (blocking_.is_lengthwise) {
+      return in_stages(top, bottom, [&](const DirectForm<T>& direct, int64_t /*first*/) {
+        fill_stage_lengthwise(parameters_, direct.rows, points(job_.x2, left_, columns_),
+                              job_.x2.shape[2], direct.stage);
+      });
+    }
     pack_columns();
     if (!blocking_.uses_product) {
       return in_stages(top, bottom,
