@@ -206,7 +206,8 @@ typedef int32_t rdl_reduction;
 enum { RDL_SUM = 0 };
 
 /* out[i, :] = the sum over the edges e of row i of weights[e] * x[col_idx[e], :], for weights
- * (edges), x (columns, F) and out (rows, F). Null weights are all 1. An empty row gives 0. */
+ * (edges), x (columns, F) and out (rows, F). Null weights are all 1. An empty row gives 0.
+ * F is at most 2^27. */
 rdl_status rdl_aggregate(const rdl_graph* graph, rdl_reduction reduction, const rdl_buffer* weights,
                          const rdl_buffer* x, rdl_update update, rdl_buffer* out);
 

@@ -3,6 +3,12 @@
 using namespace radialis;
 using namespace radialis::api;
 
+namespace {
+
+constexpr int64_t most_features = int64_t{1} << 27;
+
+}  // namespace
+
 rdl_status rdl_aggregate(const rdl_graph* graph, rdl_reduction reduction, const rdl_buffer* weights,
                          const rdl_buffer* x, rdl_update update, rdl_buffer* out) {
   return on_backend(__func__, graph, "graph", [&](Backend& backend) {
@@ -18,6 +24,8 @@ rdl_status rdl_aggregate(const rdl_graph* graph, rdl_reduction reduction, const 
     if (factors != nullptr) require_shape(*factors, "weights", {csr.edges}, "(edges)");
     require_rank(features, "x", 2, 2, "(columns, F)");
     require_shape(features, "x", {csr.columns, features.shape[1]}, "(columns, F)");
+    require(features.shape[1] <= most_features, "x has ", features.shape[1],
+            " features, which is past the limit of 2^27; aggregate them in parts");
     require_shape(sums, "out", {csr.rows, features.shape[1]}, "(rows, F)");
     aggregate(backend, csr, factors, features, update, sums);
   });

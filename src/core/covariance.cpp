@@ -26,7 +26,7 @@ void covariance(Backend& backend, const Kernel& kernel, const Array& x1, const A
     std::swap(call.x1, call.x2);
     call.k = k.with_axes_swapped(1, 2);
   }
-  write_in_rows(backend, Array(call.k), update, [&](const Array& rows, rdl_update how) {
+  write_in_rows(backend, call.k, update, [&](const Array& rows, rdl_update how) {
     call.k = rows;
     call.update = how;
     backend.covariance(call);

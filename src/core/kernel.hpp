@@ -17,7 +17,7 @@ struct KernelParameters {
 
   RDL_INLINE T variance() const { return values[variance_at]; }
   RDL_INLINE T noise() const { return values[noise_at]; }
-  RDL_INLINE T inverse_lengthscale(int64_t dimension) const {
+  RDL_INLINE const T& inverse_lengthscale(int64_t dimension) const {
     return values[lengthscales_at + (isotropic ? 0 : dimension)];
   }
 

@@ -19,8 +19,11 @@ Array pack(Backend& backend, const Array& array);
 
 // Runs `write(out, update)`; for an output whose rows are not contiguous, by way of scratch.
 template <class Write>
-void write_in_rows(Backend& backend, const Array& out, rdl_update update, Write&& write) {
-  if (out.has_unit_stride(out.rank() - 1)) return write(out, update);
+void write_in_rows(Backend& backend, Array out, rdl_update update, Write&& write) {
+  if (const int last = out.rank() - 1; out.has_unit_stride(last)) {
+    out.strides[last] = 1;  // A row of one element may have come with any stride.
+    return write(out, update);
+  }
   const Array stand_in = scratch_like(backend, out);
   write(stand_in, RDL_SET);
   copy(backend, stand_in, update, out);

@@ -1,6 +1,7 @@
 // Radial basis functions and their envelope (Schütt et al., SchNet, 2018).
 #pragma once
 
+#include "math/device_gaussian.hpp"
 #include "math/elementary.hpp"
 
 namespace radialis::math {

@@ -67,15 +67,6 @@ RDL_INLINE V exp2_nonpositive(V t) {
   return Exponent<V>::apply_integer(t, mantissa);
 }
 
-#ifdef __CUDA_ARCH__
-template <>
-RDL_INLINE float exp2_nonpositive(float t) {
-  float result;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(t));
-  return result;
-}
-#endif
-
 // exp(-square / 2).
 template <class V>
 RDL_INLINE V gaussian(V square) {

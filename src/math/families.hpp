@@ -1,6 +1,7 @@
 // Covariance families, as functions of the squared distance in lengthscales.
 #pragma once
 
+#include "math/device_gaussian.hpp"
 #include "math/elementary.hpp"
 
 namespace radialis::math {
@@ -13,6 +14,7 @@ struct SquaredExponential {
   }
 
   // |d correlation / d squared_distance|: how an error in the distance reaches the result.
+  // It is `correlation` times a factor that never rises with distance.
   template <class V>
   static RDL_INLINE V sensitivity([[maybe_unused]] V squared_distance, V correlation) {
     return correlation * Scalar<V>(0.5);

@@ -141,7 +141,7 @@ class Gpu(Device):
 
     def _host_median(self, probe: Probe, function: str, *arguments: object) -> float:
         samples = []
-        for _ in range(5):
+        for _ in range(15):
             # Short bursts into an empty queue, so that no launch waits for room in it.
             torch.cuda.synchronize()
             samples.append(probe.call(function, c_int64(16), *arguments))

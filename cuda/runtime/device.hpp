@@ -1,0 +1,59 @@
+// The half of the CUDA back end that holds no kernels: a GPU, its stream and its memory.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/backend.hpp"
+#include "runtime/driver.hpp"
+
+namespace radialis::cuda {
+
+class Device : public Backend {
+ public:
+  // -1 is the thread's current device.
+  explicit Device(int32_t number);
+
+  rdl_backend kind() const final { return RDL_CUDA; }
+  int32_t device() const final { return number_; }
+  const std::string& device_name() const final { return name_; }
+
+  void enter() final;
+  void leave() noexcept final;
+
+  void set_stream(void* stream) final;
+  void set_threads(int32_t /*threads*/) final {}
+  void synchronize() final;
+  bool capturing() final;
+
+  Memory allocate(int64_t bytes) final;
+  void* reach(void* data) final;
+  void upload(const void* host, int64_t bytes, void* data) final;
+  void download(const void* data, int64_t bytes, void* host) final;
+
+  // For a call that must wait: CUDA itself would refuse it too, but by ruining the capture.
+  void refuse_capture();
+
+  cudaStream_t stream() const { return stream_; }
+  int multiprocessors() const { return multiprocessors_; }
+  int64_t cache_bytes() const { return cache_bytes_; }
+  // Whether a kernel may start while the one before it finishes; see runtime/launch.cuh.
+  bool overlaps_launches() const { return overlaps_launches_; }
+
+ private:
+  void transfer(const void* from, int64_t bytes, void* to);
+
+  int32_t number_;
+  std::string name_;
+  int multiprocessors_ = 0;
+  int64_t cache_bytes_ = 0;
+  bool overlaps_launches_ = false;
+  CUcontext primary_ = nullptr;
+  CUcontext callers_ = nullptr;
+  cudaStream_t stream_ = nullptr;
+};
+
+// The compute capability, as in 90, of the source from which this device's kernels were built.
+// Throws if the library holds none that it can run.
+int kernel_code_version();
+
+}  // namespace radialis::cuda
