@@ -36,6 +36,49 @@ struct SharedLayout {
   RDL_INLINE int row(int row) const { return columns(Dimensions) + row * point_packets; }
 };
 
+// One thread's columns, in registers.
+template <class Family, class T, int Dimensions, bool ScaleEach>
+class ColumnPacket {
+  using Layout = SharedLayout<T, Dimensions>;
+
+ public:
+  __device__ ColumnPacket(const Packet<T>* staged, Layout layout, KernelParameters<T> parameters,
+                          T variance, T first_inverse, int64_t dimensions)
+      : variance_(variance), squared_inverse_(first_inverse * first_inverse) {
+#pragma unroll
+    for (int d = 0; d < Dimensions; ++d) {
+      y_[d] = staged[layout.columns(d)];
+      inverse_[d] = ScaleEach && d < dimensions ? parameters.inverse_lengthscale(d) : T{};
+    }
+  }
+
+  // Their covariances with one row's point.
+  __device__ Packet<T> operator()(const Packet<T>* point) const {
+    constexpr int width = Layout::width;
+    Packet<T> x[Layout::point_packets];
+#pragma unroll
+    for (int p = 0; p < Layout::point_packets; ++p) x[p] = point[p];
+    Packet<T> values;
+#pragma unroll
+    for (int i = 0; i < width; ++i) {
+      T sum = 0;
+#pragma unroll
+      for (int d = 0; d < Dimensions; ++d) {
+        sum = add_squared_difference<ScaleEach>(sum, x[d / width].at[d % width], y_[d].at[i],
+                                                inverse_[d]);
+      }
+      values.at[i] = variance_ * Family::correlation(ScaleEach ? sum : sum * squared_inverse_);
+    }
+    return values;
+  }
+
+ private:
+  Packet<T> y_[Dimensions];
+  T inverse_[Dimensions];
+  T variance_;
+  T squared_inverse_;
+};
+
 template <class Family, class T, int Dimensions>
 __global__ __launch_bounds__(most_threads) void covariance_kernel(CovarianceJob<T> job,
                                                                   Tiling tiling) {
@@ -82,35 +125,10 @@ __global__ __launch_bounds__(most_threads) void covariance_kernel(CovarianceJob<
   end_copy_group();
   await_copy_groups<0>();
   if (idle) return;
-  Packet<T> y[Dimensions];
-#pragma unroll
-  for (int d = 0; d < Dimensions; ++d) y[d] = shared[layout.columns(d) + thread.remainder];
 
   const auto walk_rows = [&](auto scale_each) {
-    T inverse[Dimensions];
-#pragma unroll
-    for (int d = 0; d < Dimensions; ++d) {
-      inverse[d] = scale_each && d < job.dimensions() ? parameters.inverse_lengthscale(d) : T{};
-    }
-    const auto covariances = [&](const Packet<T>* point) {
-      Packet<T> x[Layout::point_packets];
-#pragma unroll
-      for (int p = 0; p < Layout::point_packets; ++p) x[p] = point[p];
-      Packet<T> values;
-#pragma unroll
-      for (int i = 0; i < width; ++i) {
-        T sum = 0;
-#pragma unroll
-        for (int d = 0; d < Dimensions; ++d) {
-          sum = add_squared_difference<scale_each>(sum, x[d / width].at[d % width], y[d].at[i],
-                                                   inverse[d]);
-        }
-        if (!scale_each) sum *= first_inverse * first_inverse;
-        values.at[i] = variance * Family::correlation(sum);
-      }
-      return values;
-    };
-
+    const ColumnPacket<Family, T, Dimensions, scale_each> covariances(
+        shared + thread.remainder, layout, parameters, variance, first_inverse, job.dimensions());
     const int step = tiling.threads_down * tiling.period;
     const int point_step = tiling.threads_down * Layout::point_packets;
     const int64_t advance = step * job.k.strides[1];
@@ -161,7 +179,7 @@ template <int Dimensions, class Family, class T>
 void launch_tiles(Device& device, Family /*family*/, const CovarianceJob<T>& job) {
   constexpr int width = packet_width<T>;
   Tiling tiling{};
-  // Strips of a long row meet at a cache line's edge; a short row is one strip.
+  // Strips of a long row meet at the edge of a 32-byte sector; a short row is one strip.
   const bool long_rows = job.columns() > 2 * warp_lanes * width - width;
   tiling.alignment = long_rows ? 2 * width : width;
   const int64_t row_stride = job.rows() > 1 ? job.k.strides[1] : 0;
@@ -170,17 +188,16 @@ void launch_tiles(Device& device, Family /*family*/, const CovarianceJob<T>& job
                        misalignment(job.k.data, tiling.alignment) == 0;
   const int64_t packets = ceil_div(job.columns() + (aligned ? 0 : tiling.alignment - 1), width);
 
-  const auto across = static_cast<int>(long_rows ? 2 * warp_lanes : packets);
+  const int64_t strips = ceil_div(packets, 2 * warp_lanes);
+  const auto across =
+      static_cast<int>(round_up(ceil_div(packets, strips), tiling.alignment / width));
   const int64_t rows = ceil_div(job.rows(), tiling.period);
   const auto down = static_cast<int>(std::min<int64_t>(most_threads / across, rows));
-  const int64_t strips = ceil_div(packets, across);
 
   // While the write sets the pace, small blocks keep it compact in memory, which DRAM rewards.
-  const int most_rows = std::min(sizeof(T) == 8    ? 64
-                                 : Dimensions <= 3 ? 8
-                                 : Dimensions <= 5 ? 16
-                                                   : 32,
-                                 2 * most_threads / down);
+  constexpr int f32_rows = Dimensions <= 3 ? 8 : Dimensions <= 5 ? 16 : 32;
+  const int most_rows =
+      std::min(sizeof(T) == sizeof(float) ? f32_rows : 64, 2 * most_threads / down);
   const int per_thread =
       choose_rows_per_thread(ceil_div(rows, down), job.batches() * strips * tiling.period,
                              most_rows, device.multiprocessors());

@@ -11,7 +11,9 @@ const Array& Operands::take(const rdl_buffer* buffer, const char* name) {
   return buffer->array;
 }
 
-const Array& Operands::check_writable(const Array& array, const char* name) const {
+const Array& Operands::checked_as_output() const {
+  const Array& array = *taken_[count_ - 1].array;
+  const char* name = taken_[count_ - 1].name;
   require_distinct_elements(array, name);
   for (int i = 0; i < count_ - 1; ++i) {
     require(!provably_overlap(array, *taken_[i].array), name, " overlaps ", taken_[i].name,
@@ -33,7 +35,8 @@ const Array& Operands::real_input(const rdl_buffer* buffer, const char* name) {
 }
 
 const Array& Operands::real_output(const rdl_buffer* buffer, const char* name) {
-  return check_writable(real_input(buffer, name), name);
+  real_input(buffer, name);
+  return checked_as_output();
 }
 
 const Array& Operands::index_input(const rdl_buffer* buffer, const char* name) {
@@ -44,7 +47,8 @@ const Array& Operands::index_input(const rdl_buffer* buffer, const char* name) {
 }
 
 const Array& Operands::index_output(const rdl_buffer* buffer, const char* name) {
-  return check_writable(index_input(buffer, name), name);
+  index_input(buffer, name);
+  return checked_as_output();
 }
 
 void require_shape(const Array& array, const char* name, const Shape& expected,

@@ -24,7 +24,8 @@ class Operands {
   };
 
   const Array& take(const rdl_buffer* buffer, const char* name);
-  const Array& check_writable(const Array& array, const char* name) const;
+  // Of the operand taken last.
+  const Array& checked_as_output() const;
 
   const Backend& backend_;
   std::array<Operand, 8> taken_{};

@@ -46,7 +46,7 @@ void export_list(Backend& backend, const Stored* stored, int32_t base, const Arr
     using Index = decltype(zero);
     std::vector<Index> counted(entries.size());
     std::transform(entries.begin(), entries.end(), counted.begin(),
-                   [&](Stored entry) { return static_cast<Index>(entry + base); });
+                   [&](Stored entry) { return static_cast<Index>(entry) + base; });
     upload(backend, counted.data(), to);
   });
 }

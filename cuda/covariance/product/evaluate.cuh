@@ -29,11 +29,11 @@ __device__ inline double unsigned_part(double value) {
 }
 
 // To global or shared memory; in the cache, first to leave.
-__device__ inline void store_pair(float first, float second, float* to) {
-  asm volatile("st.cs.v2.f32 [%0], {%1,%2};" ::"l"(to), "f"(first), "f"(second) : "memory");
+__device__ inline void store_pair(float first, float second, float& to) {
+  asm volatile("st.cs.v2.f32 [%0], {%1,%2};" ::"l"(&to), "f"(first), "f"(second) : "memory");
 }
-__device__ inline void store_pair(double first, double second, double* to) {
-  asm volatile("st.cs.v2.f64 [%0], {%1,%2};" ::"l"(to), "d"(first), "d"(second) : "memory");
+__device__ inline void store_pair(double first, double second, double& to) {
+  asm volatile("st.cs.v2.f64 [%0], {%1,%2};" ::"l"(&to), "d"(first), "d"(second) : "memory");
 }
 
 struct Misses {
@@ -75,7 +75,7 @@ struct TileEvaluation {
 #pragma unroll
     for (int pair = 0; pair < Part::entries; pair += 2) {
       store_pair(covariance(unsigned_part(distances[pair])),
-                 covariance(unsigned_part(distances[pair + 1])), &value(part, pair));
+                 covariance(unsigned_part(distances[pair + 1])), value(part, pair));
     }
     list_misses(from_leading_bits<T>(max(nearest, 0)),
                 from_leading_bits<T>(largest_row + 1) + from_leading_bits<T>(largest_column + 1),
