@@ -52,7 +52,7 @@ void make_current(CUcontext context) noexcept {
 
 int current_device() noexcept {
   CUdevice device = 0;  // With no context, as in the runtime.
-  (void)driver().get_device(&device);
+  if (current_context() != nullptr) (void)driver().get_device(&device);
   return device;
 }
 
