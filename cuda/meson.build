@@ -22,6 +22,7 @@ cuda_backend = static_library(
   'covariance/few_dimensions.cu',
   'covariance/product/product.cu',
   'expand/expand.cu',
+  'runtime/capture.cpp',
   'runtime/device.cpp',
   'runtime/driver.cpp',
   'runtime/status.cpp',

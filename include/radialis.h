@@ -11,6 +11,8 @@
  * - A call that fails returns a status, sets rdl_last_error and leaves its outputs as they were.
  * - Handles are counted: destroy them in any order, from any thread. Destroying null is fine.
  *   Otherwise a context and its handles serve one thread at a time.
+ * - A captured CUDA graph keeps alive the library's memory that it uses. It shares the context's
+ *   work space, so order its replays with each other and with the context's stream.
  */
 #ifndef RADIALIS_H
 #define RADIALIS_H
@@ -142,8 +144,8 @@ enum {
 
 /* `parameters` is host memory, `count` numbers for each of `batch`: the variance, the noise
  * variance, then one lengthscale or one for each dimension. With `batch` 1 every batch shares them.
- * Variances lie in [0, 1e100] and lengthscales in [1e-100, 1e100]; for calls in RDL_F32 the bounds
- * are 1e30 and 1e-30. */
+ * Each is at most 1e100. Lengthscales are at least 1e-100, as is the variance unless it is 0, and
+ * the noise is not negative. For calls in RDL_F32 the bounds are 1e30 and 1e-30. */
 rdl_status rdl_kernel_create(rdl_context* context, rdl_family family, const double* parameters,
                              int64_t batch, int64_t count, rdl_kernel** out);
 void rdl_kernel_destroy(rdl_kernel* kernel);

@@ -152,28 +152,6 @@ __global__ __launch_bounds__(threads) void load_kernel(Loading job, int64_t row_
   load_columns(job, (blockIdx.x - row_blocks) * threads * edges_per_thread);
 }
 
-// One allocation holds every array, since allocating costs more than planning a small graph.
-Memory allocate_arrays(Device& device, Loading& job) {
-  const auto lay_out = [&](char* start) {
-    int64_t bytes = 0;
-    const auto place = [&](auto*& array, int64_t count) {
-      if (start != nullptr) array = reinterpret_cast<std::decay_t<decltype(array)>>(start + bytes);
-      bytes += round_up(count * static_cast<int64_t>(sizeof(*array)), 128);
-    };
-    place(job.tally, 1);
-    place(job.shares, job.share_count + 1);
-    place(job.row_starts, job.source.rows + 1);
-    place(job.edge_columns, job.source.edges);
-    place(job.rows, job.source.rows);
-    place(job.pieces, job.piece_capacity);
-    place(job.long_rows, job.piece_capacity / 2);
-    return bytes;
-  };
-  Memory memory = device.allocate(lay_out(nullptr));
-  lay_out(static_cast<char*>(memory.get()));
-  return memory;
-}
-
 }  // namespace
 
 IndexFaults load_graph(Device& device, const GraphSource& source, Graph& graph) {
@@ -188,7 +166,17 @@ IndexFaults load_graph(Device& device, const GraphSource& source, Graph& graph) 
               {},
               {},
               device.multiprocessors()};
-  graph.storage = allocate_arrays(device, job);
+  lay_out(
+      [&](auto place) {
+        place(job.tally, 1);
+        place(job.shares, job.share_count + 1);
+        place(job.row_starts, source.rows + 1);
+        place(job.edge_columns, source.edges);
+        place(job.rows, source.rows);
+        place(job.pieces, job.piece_capacity);
+        place(job.long_rows, job.piece_capacity / 2);
+      },
+      [&](int64_t bytes) { return (graph.storage = device.allocate(bytes)).get(); });
 
   check(cudaMemsetAsync(job.tally, 0, sizeof(Tally), device.stream()), "clear memory");
   const int64_t row_blocks = ceil_div(source.rows + 1, threads);

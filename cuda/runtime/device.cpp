@@ -8,19 +8,6 @@
 namespace radialis::cuda {
 namespace {
 
-// While a capture is open anywhere in the process, CUDA forbids allocating and waiting, and ruins
-// the capture if asked. This lifts the ban for one thread, for calls that no capture should record.
-class OutsideCaptures {
- public:
-  OutsideCaptures() { (void)cudaThreadExchangeStreamCaptureMode(&mode_); }
-  OutsideCaptures(const OutsideCaptures&) = delete;
-  OutsideCaptures& operator=(const OutsideCaptures&) = delete;
-  ~OutsideCaptures() { (void)cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
 // It touches no stream: the caller may have destroyed that, or be using it on another thread.
 struct DeviceFree {
   CUcontext owner;
@@ -33,19 +20,6 @@ struct DeviceFree {
     (void)cudaGetLastError();
   }
 };
-
-enum class Capture : uint8_t { none, open, blocks_default_stream };
-
-Capture capture_state(cudaStream_t stream) {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  const cudaError_t status = cudaStreamIsCapturing(stream, &capture);
-  if (status == cudaErrorStreamCaptureImplicit) {
-    (void)cudaGetLastError();
-    return Capture::blocks_default_stream;
-  }
-  check(status, "query the stream");
-  return capture == cudaStreamCaptureStatusNone ? Capture::none : Capture::open;
-}
 
 void wait_for(cudaStream_t stream) {
   const OutsideCaptures outside;
@@ -80,7 +54,12 @@ Device::Device(int32_t number) : number_(number < 0 ? current_device() : number)
   overlaps_launches_ = kernel_code_version() >= 90;
 }
 
+Device::~Device() {
+  release_finished_captures();
+}
+
 void Device::enter() {
+  capture_.reset();
   callers_ = current_context();
   if (callers_ != primary_) make_current(primary_);
 }
@@ -92,33 +71,46 @@ void Device::leave() noexcept {
 void Device::set_stream(void* stream) {
   auto* const next = static_cast<cudaStream_t>(stream);
   if (next == stream_) return;
-  const Capture before = capture_state(stream_);
-  const Capture after = capture_state(next);
-  if (before == after && before != Capture::blocks_default_stream) {
+  const Capture before = capture();
+  const Capture after = capture_of(next);
+  if (before.state == Capture::blocked) {
+    unsigned flags = 0;
+    check(cudaStreamGetFlags(next, &flags), "query cuda_stream");
+    require((flags & cudaStreamNonBlocking) == 0,
+            "cuda_stream cannot be ordered after the default stream while another stream is being "
+            "captured; set it before the capture");
+  } else if (before.state == after.state && before.id == after.id) {
     order_after(stream_, next);
-  } else if (before == Capture::none && after == Capture::open) {
-    wait_for(stream_);  // A graph cannot depend on work outside it.
+  } else if (before.state == Capture::none) {
+    wait_for(stream_);  // Under a capture, no event can carry the order.
   }
-  // Otherwise CUDA orders the two already, or the earlier work is only being recorded.
+  // Otherwise the earlier work is only being recorded.
   stream_ = next;
 }
 
 void Device::synchronize() {
   refuse_capture();
   wait_for(stream_);
+  release_finished_captures();
 }
 
-bool Device::capturing() {
-  return capture_state(stream_) != Capture::none;
+const Capture& Device::capture() {
+  if (!capture_) capture_ = capture_of(stream_);
+  return *capture_;
+}
+
+void Device::use(const Memory& memory) {
+  if (memory != nullptr && capture().state == Capture::open) ownership_.share(capture(), memory);
 }
 
 void Device::refuse_capture() {
-  require(!capturing(),
+  require(capture().state == Capture::none,
           "this call waits for the device, so it cannot be made while the stream is being "
           "captured; make it before the capture or after");
 }
 
 Memory Device::allocate(int64_t bytes) {
+  release_finished_captures();
   const OutsideCaptures outside;
   void* data = nullptr;
   const cudaError_t status = cudaMalloc(&data, std::max<int64_t>(bytes, 1));

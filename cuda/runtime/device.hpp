@@ -3,7 +3,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <optional>
+
 #include "core/backend.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/driver.hpp"
 
 namespace radialis::cuda {
@@ -12,6 +15,7 @@ class Device : public Backend {
  public:
   // -1 is the thread's current device.
   explicit Device(int32_t number);
+  ~Device() override;
 
   rdl_backend kind() const final { return RDL_CUDA; }
   int32_t device() const final { return number_; }
@@ -23,9 +27,9 @@ class Device : public Backend {
   void set_stream(void* stream) final;
   void set_threads(int32_t /*threads*/) final {}
   void synchronize() final;
-  bool capturing() final;
 
   Memory allocate(int64_t bytes) final;
+  void use(const Memory& memory) final;
   void* reach(void* data) final;
   void upload(const void* host, int64_t bytes, void* data) final;
   void download(const void* data, int64_t bytes, void* host) final;
@@ -40,6 +44,7 @@ class Device : public Backend {
   bool overlaps_launches() const { return overlaps_launches_; }
 
  private:
+  const Capture& capture();
   void transfer(const void* from, int64_t bytes, void* to);
 
   int32_t number_;
@@ -50,6 +55,8 @@ class Device : public Backend {
   CUcontext primary_ = nullptr;
   CUcontext callers_ = nullptr;
   cudaStream_t stream_ = nullptr;
+  std::optional<Capture> capture_;  // Of the stream, asked for at most once a call.
+  CaptureOwnership ownership_;
 };
 
 // The compute capability, as in 90, of the source from which this device's kernels were built.

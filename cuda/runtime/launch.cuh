@@ -44,8 +44,9 @@ void launch(const Device& device, void (*kernel)(Parameters...), const Grid& gri
           "the output is too large for one call; split it");
   constexpr size_t default_shared_limit = size_t{40} << 10;  // Leaves 8 KiB for static arrays.
   if (grid.shared_bytes > default_shared_limit) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(grid.shared_bytes)),
+    // The limit is the whole process's, so every thread must ask for the same one.
+    constexpr int raised_limit = 96 << 10;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, raised_limit),
           "reserve shared memory");
   }
   cudaLaunchAttribute overlap{};

@@ -114,6 +114,7 @@ rdl_status rdl_buffer_fill(rdl_buffer* buffer, double value) {
     require(can_hold(array.dtype, value), "value is ", value, ", which ", dtype_name(array.dtype),
             " cannot hold");
     require_distinct_elements(array, "buffer");
+    backend.use(buffer->memory);
     fill(backend, value, array);
   });
 }

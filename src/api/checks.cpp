@@ -7,6 +7,7 @@ namespace radialis::api {
 const Array& Operands::take(const rdl_buffer* buffer, const char* name) {
   require(not_null(buffer, name).backend.get() == &backend_, name,
           " belongs to another context; make all of a call's handles in one");
+  backend_.use(buffer->memory);
   taken_.at(count_++) = {&buffer->array, name};
   return buffer->array;
 }

@@ -10,7 +10,7 @@ namespace radialis::api {
 // Hands out one call's arrays once they are known to fit together. Take the inputs first.
 class Operands {
  public:
-  explicit Operands(const Backend& backend) : backend_(backend) {}
+  explicit Operands(Backend& backend) : backend_(backend) {}
 
   const Array& real_input(const rdl_buffer* buffer, const char* name);
   const Array& real_output(const rdl_buffer* buffer, const char* name);
@@ -27,7 +27,7 @@ class Operands {
   // Of the operand taken last.
   const Array& checked_as_output() const;
 
-  const Backend& backend_;
+  Backend& backend_;
   std::array<Operand, 8> taken_{};
   int count_ = 0;
 };

@@ -8,6 +8,7 @@ using namespace radialis::api;
 namespace {
 
 constexpr int64_t most_parameters = int64_t{1} << 31;
+constexpr int64_t most_dimensions = int64_t{1} << 31;
 
 void check_parameters(const double* parameters, int64_t batch, int64_t count) {
   not_null(parameters, "parameters");
@@ -19,17 +20,18 @@ void check_parameters(const double* parameters, int64_t batch, int64_t count) {
   for (int64_t i = 0; i < batch * count; ++i) {
     constexpr std::array roles{"the variance", "the noise variance", "a lengthscale"};
     const int64_t role = std::min(i % count, Kernel::lengthscales_at);
-    const auto [smallest_lengthscale, highest] = Kernel::f64_range;
-    const double lowest = role == Kernel::lengthscales_at ? smallest_lengthscale : 0;
-    require(parameters[i] >= lowest && parameters[i] <= highest, "parameters[", i, "], ",
-            roles.at(role), ", is ", parameters[i], ", but it must be from ", lowest, " to ",
-            highest);
+    constexpr std::array lowest{"0, or from 1e-100", "from 0", "from 1e-100"};
+    require(Kernel::f64_range.holds(parameters[i], i % count), "parameters[", i, "], ",
+            roles.at(role), ", is ", parameters[i], ", but it must be ", lowest.at(role),
+            " to 1e100");
   }
 }
 
 // The points as (B, count, D).
 Array batched_points(const Array& points, const char* name, int64_t batch) {
   require_rank(points, name, 2, 3, "(points, D) or (B, points, D)");
+  require(points.shape[points.rank() - 1] <= most_dimensions, name, " has shape ", points.shape,
+          ", which is past the limit of 2^31 dimensions");
   if (points.rank() == 2) return points.with_axis(0, batch, 0);
   if (points.shape[0] == 1) return points.without_axis(0).with_axis(0, batch, 0);
   require(points.shape[0] == batch, name, " has ", points.shape[0], " batches, but k has ", batch,
@@ -45,8 +47,8 @@ void check_kernel_fits(const Kernel& kernel, const Array& points) {
           kernel.lengthscales(), " lengthscales, but x1 has ", points.shape[2],
           " dimensions; give it one for each, or one for all");
   require(points.dtype == RDL_F64 || kernel.fits_f32(), "kernel has a parameter above ",
-          Kernel::f32_range.largest, " or a lengthscale below ",
-          Kernel::f32_range.smallest_lengthscale, "; rescale the problem or use RDL_F64");
+          Kernel::f32_range.largest, " or a variance or lengthscale below ",
+          Kernel::f32_range.smallest, "; rescale the problem or use RDL_F64");
 }
 
 }  // namespace

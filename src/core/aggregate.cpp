@@ -8,6 +8,7 @@ namespace radialis {
 void aggregate(Backend& backend, const Graph& graph, const Array* weights, const Array& x,
                rdl_update update, const Array& out) {
   if (out.empty()) return;
+  backend.use(graph.storage);
   const auto in_rows = [&](const Array& input) {
     return input.has_unit_stride(input.rank() - 1) ? input : pack(backend, input);
   };

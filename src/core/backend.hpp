@@ -31,10 +31,12 @@ class Backend {
   virtual void set_stream(void* stream) = 0;
   virtual void set_threads(int32_t threads) = 0;
   virtual void synchronize() = 0;
-  virtual bool capturing() = 0;
 
   // Aligned to 64 bytes or more. `bytes` may be 0.
   virtual Memory allocate(int64_t bytes) = 0;
+  // Says that the work about to be queued uses `memory`, which may be null. If the work is being
+  // captured, the CUDA graph then shares in owning it.
+  virtual void use(const Memory& /*memory*/) {}
   // The address by which kernels reach the caller's memory; throws if they cannot.
   virtual void* reach(void* data) = 0;
   // Both wait until the copy is done.

@@ -1,6 +1,7 @@
 #include "core/graph.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -37,18 +38,21 @@ int64_t read_entry(Backend& backend, const Array& indices, int64_t position) {
        " entries, so row_ptr must end at ", source.edges + source.base);
 }
 
+// One list, counted from `base` and packed in the dtype of `to`, in the back end's memory.
 template <class Stored>
-void export_list(Backend& backend, const Stored* stored, int32_t base, const Array& to) {
-  if (to.empty()) return;
-  std::vector<Stored> entries(to.shape[0]);
-  backend.download(stored, to.shape[0] * static_cast<int64_t>(sizeof(Stored)), entries.data());
-  with_integer_type(to.dtype, [&](auto zero) {
+Memory converted(Backend& backend, const Stored* stored, int32_t base, const Array* to) {
+  if (to == nullptr || to->empty()) return nullptr;
+  std::vector<Stored> entries(to->shape[0]);
+  backend.download(stored, to->shape[0] * static_cast<int64_t>(sizeof(Stored)), entries.data());
+  Memory packed = backend.allocate(to->packed_bytes());
+  with_integer_type(to->dtype, [&](auto zero) {
     using Index = decltype(zero);
     std::vector<Index> counted(entries.size());
     std::transform(entries.begin(), entries.end(), counted.begin(),
                    [&](Stored entry) { return static_cast<Index>(entry) + base; });
-    upload(backend, counted.data(), to);
+    backend.upload(counted.data(), to->packed_bytes(), packed.get());
   });
+  return packed;
 }
 
 }  // namespace
@@ -77,8 +81,14 @@ Graph make_graph(Backend& backend, const Array& row_ptr, const Array& col_idx, i
 
 void export_indices(Backend& backend, const Graph& graph, int32_t base, const Array* row_ptr,
                     const Array* col_idx) {
-  if (col_idx != nullptr) export_list(backend, graph.edge_columns, base, *col_idx);
-  if (row_ptr != nullptr) export_list(backend, graph.row_starts, base, *row_ptr);
+  // Both are ready before either is written, so that a failure leaves both alone.
+  const Memory starts = converted(backend, graph.row_starts, base, row_ptr);
+  const Memory targets = converted(backend, graph.edge_columns, base, col_idx);
+  for (const auto& [packed, to] : {std::pair{starts.get(), row_ptr}, {targets.get(), col_idx}}) {
+    if (packed != nullptr)
+      copy(backend, Array::in_c_order(packed, to->dtype, to->shape), RDL_SET, *to);
+  }
+  backend.synchronize();
 }
 
 }  // namespace radialis

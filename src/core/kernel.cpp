@@ -15,10 +15,8 @@ void Kernel::set_parameters(Backend& backend, const double* parameters, int64_t 
   std::vector<double> wide(parameters, parameters + size);
   bool fits = true;
   for (int64_t i = 0; i < size; ++i) {
-    const bool is_lengthscale = i % count >= lengthscales_at;
-    fits = fits && wide[i] <= f32_range.largest &&
-           (!is_lengthscale || wide[i] >= f32_range.smallest_lengthscale);
-    if (is_lengthscale) wide[i] = 1 / wide[i];
+    fits = fits && f32_range.holds(wide[i], i % count);
+    if (i % count >= lengthscales_at) wide[i] = 1 / wide[i];
   }
   // A replayed graph cannot be refused, so it gets NaN for parameters that f32 cannot hold.
   std::vector<float> narrow(size, std::numeric_limits<float>::quiet_NaN());
@@ -30,11 +28,11 @@ void Kernel::set_parameters(Backend& backend, const double* parameters, int64_t 
   const auto bytes = static_cast<int64_t>(tables.size());
 
   if (batch == batch_ && count == count_) {
-    backend.upload(tables.data(), bytes, tables_.use(backend));
+    backend.upload(tables.data(), bytes, tables_.get());
   } else {
     Memory memory = backend.allocate(bytes);
     backend.upload(tables.data(), bytes, memory.get());
-    tables_.replace(std::move(memory), bytes);
+    tables_ = std::move(memory);
   }
   batch_ = batch;
   count_ = count;
@@ -42,7 +40,8 @@ void Kernel::set_parameters(Backend& backend, const double* parameters, int64_t 
 }
 
 KernelTable Kernel::table(Backend& backend, rdl_dtype dtype) const {
-  const auto* wide = static_cast<const double*>(tables_.use(backend));
+  backend.use(tables_);
+  const auto* wide = static_cast<const double*>(tables_.get());
   return {dtype == RDL_F64 ? wide : wide + batch_ * count_, batch_ == 1 ? 0 : count_,
           lengthscales() == 1};
 }

@@ -44,8 +44,16 @@ class Kernel {
  public:
   static constexpr int64_t lengthscales_at = KernelParameters<double>::lengthscales_at;
   struct Range {
-    double smallest_lengthscale;
+    double smallest;  // Of a lengthscale, and of a variance that is not 0.
     double largest;
+
+    // `position` is the value's among one batch's parameters.
+    bool holds(double value, int64_t position) const {
+      if (value >= smallest) return value <= largest;
+      return position == KernelParameters<double>::noise_at
+                 ? value >= 0
+                 : position < lengthscales_at && value == 0;
+    }
   };
   static constexpr Range f64_range{1e-100, 1e100}, f32_range{1e-30, 1e30};
 
@@ -64,7 +72,7 @@ class Kernel {
   int64_t batch_ = 0;
   int64_t count_ = 0;
   bool fits_f32_ = false;
-  mutable ReplaceableMemory tables_;  // The f64 table, then the f32 one.
+  Memory tables_;  // The f64 table, then the f32 one.
 };
 
 }  // namespace radialis

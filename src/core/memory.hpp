@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 namespace radialis {
@@ -12,26 +13,35 @@ class Backend;
 // It can be released from any thread, also after its back end is gone.
 using Memory = std::shared_ptr<void>;
 
-// Memory that the library may replace while a captured CUDA graph still holds its address.
-class ReplaceableMemory {
+// A block that only grows, so that a repeated call allocates nothing.
+class GrowingMemory {
  public:
-  int64_t bytes() const { return bytes_; }
-  bool captured() const { return captured_; }
-
-  // The address, for work that is about to be queued.
-  void* use(Backend& backend);
-
-  // What a capture used stays allocated until this object goes.
-  void replace(Memory memory, int64_t bytes);
+  // For work that is about to be queued. Growing loses the contents.
+  void* at_least(Backend& backend, int64_t bytes);
+  const Memory& memory() const { return memory_; }
 
  private:
-  Memory current_;
+  Memory memory_;
   int64_t bytes_ = 0;
-  bool captured_ = false;
-  std::vector<Memory> retired_;
 };
 
-// Work space for one call at a time. It only grows, so a repeated call allocates nothing.
+// Lays arrays out in one block, since allocating costs more than a small job. `list(place)` calls
+// `place(pointer, count)` for each array, and `obtain(bytes)` returns the block.
+template <class List, class Obtain>
+void lay_out(List list, Obtain obtain) {
+  const auto run = [&](char* start) {
+    int64_t bytes = 0;
+    list([&](auto*& array, int64_t count) {
+      if (start != nullptr) array = reinterpret_cast<std::decay_t<decltype(array)>>(start + bytes);
+      constexpr int64_t line = 128;
+      bytes += (count * static_cast<int64_t>(sizeof(*array)) + line - 1) / line * line;
+    });
+    return bytes;
+  };
+  run(static_cast<char*>(obtain(run(nullptr))));
+}
+
+// Work space for one call at a time.
 class Scratch {
  public:
   explicit Scratch(Backend& backend) : backend_(backend) {}
@@ -47,7 +57,7 @@ class Scratch {
 
  private:
   Backend& backend_;
-  std::vector<ReplaceableMemory> slots_;
+  std::vector<GrowingMemory> slots_;
   size_t taken_ = 0;
 };
 

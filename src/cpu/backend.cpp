@@ -18,7 +18,6 @@ class CpuBackend final : public Backend {
   void set_stream(void* /*stream*/) override {}
   void set_threads(int32_t threads) override { threads_ = threads; }
   void synchronize() override {}
-  bool capturing() override { return false; }
 
   Memory allocate(int64_t bytes) override { return allocate_host(bytes); }
   void* reach(void* data) override { return data; }
