@@ -160,6 +160,11 @@ rdl_status rdl_kernel_set_parameters(rdl_kernel* kernel, const double* parameter
 rdl_status rdl_covariance(const rdl_kernel* kernel, const rdl_buffer* x1, const rdl_buffer* x2,
                           rdl_update update, rdl_buffer* k);
 
+/* out[b, i, j] = the Euclidean distance from x1[b, i] to x2[b, j], with the shapes of
+ * rdl_covariance. With x2 null it is x1 with itself: symmetric to the bit, and 0 on the diagonal.
+ */
+rdl_status rdl_distances(const rdl_buffer* x1, const rdl_buffer* x2, rdl_buffer* out);
+
 /* ---- Radial expansion ------------------------------------------------------------------------ */
 
 /* A set of functions of one distance, and the envelope that takes them to 0 at the cutoff. */
@@ -212,6 +217,84 @@ enum { RDL_SUM = 0 };
  * F is at most 2^27. */
 rdl_status rdl_aggregate(const rdl_graph* graph, rdl_reduction reduction, const rdl_buffer* weights,
                          const rdl_buffer* x, rdl_update update, rdl_buffer* out);
+
+/* ---- Neighbour lists ------------------------------------------------------------------------- */
+
+/* The pairs of points closer than a cutoff, as a graph with a distance on each edge. Edge i -> j
+ * has the vector r[j] - r[i] + shift . cell. A point is not its own neighbour, but its periodic
+ * images are. A list has at most 2^32 - 1 edges. Settings take effect at the next update. */
+typedef struct rdl_neighbors rdl_neighbors;
+
+/* `cutoff` lies in [1e-30, 1e30]. */
+rdl_status rdl_neighbors_create(rdl_context* context, double cutoff, rdl_neighbors** out);
+void rdl_neighbors_destroy(rdl_neighbors* neighbors);
+
+/* Which of a cell's vectors repeat: all, by default. Entries past the dimension are not used. */
+rdl_status rdl_neighbors_set_periodic(rdl_neighbors* neighbors, const int32_t periodic[3]);
+
+/* A half list has each pair once: with i < j, or with i = j and the first nonzero shift positive.
+ * By default a list is full, and has j -> i whenever it has i -> j and j has a row. */
+rdl_status rdl_neighbors_set_half(rdl_neighbors* neighbors, int32_t half);
+
+typedef int32_t rdl_field;
+enum {
+  RDL_DISTANCES = 0,  /* (edges), in the dtype of the positions */
+  RDL_VECTORS = 1,    /* (edges, D), likewise; on request */
+  RDL_SHIFTS = 2,     /* (edges, D), RDL_I32; on request */
+  RDL_ROW_STARTS = 3, /* (rows + 1), RDL_I64, from 0 */
+  RDL_COLUMNS = 4     /* (edges), RDL_I32, from 0 */
+};
+
+rdl_status rdl_neighbors_request(rdl_neighbors* neighbors, rdl_field field);
+
+/* By default an update waits for the device and sizes the list. With room for `edges` reserved it
+ * waits for nothing and can be captured; the graph and the fields then have exactly `edges` edges,
+ * of which the spare ones are in no row and have the cutoff as distance and 0 elsewhere.
+ *
+ * If such an update overflows or meets bad input, its distances and vectors are NaN, as is all that
+ * is computed from its graph. The context's next rdl_context_synchronize, rdl_buffer_upload,
+ * rdl_buffer_download, rdl_graph_indices or rdl_neighbors_edge_count then reports it, once, in
+ * place of doing its work. Reserving 0 returns to the default. */
+rdl_status rdl_neighbors_reserve(rdl_neighbors* neighbors, int64_t edges);
+
+/* Finds the pairs among `positions` (N, D), for D from 1 to 3; they need not lie inside the cell.
+ * The graph has N columns and N rows. The other three may be null.
+ *
+ * `queries` (Q, D) gives the graph Q rows instead, one for each query, with an edge to every point
+ * within the cutoff. The list must be full.
+ *
+ * `cells` ([S], D, D) has a lattice vector in each row. With none, or with a cell of zeros,
+ * boundaries are open.
+ *
+ * `systems` (S, 3), RDL_I32 or RDL_I64, divides the points into independent systems, in ascending
+ * order. A row is (first point, points with rows, all points). A system's later points are ghosts,
+ * which are neighbours but have empty rows. Points in no system have empty rows and are never
+ * read. With `queries`, the middle number counts the system's queries, which follow those of the
+ * system before it. */
+rdl_status rdl_neighbors_update(rdl_neighbors* neighbors, const rdl_buffer* positions,
+                                const rdl_buffer* queries, const rdl_buffer* cells,
+                                const rdl_buffer* systems);
+
+/* The pairs that the latest update found. Waits for queued work. After an overflow it is the
+ * capacity needed, and is written even if the status is RDL_CAPACITY. */
+rdl_status rdl_neighbors_edge_count(const rdl_neighbors* neighbors, int64_t* out);
+
+/* New handles, for the caller to destroy, on the latest update's results. They copy nothing and are
+ * read-only. Without a reserved capacity, using one after the next update is an error. With one
+ * they follow every update, at fixed addresses, until the capacity, the requested fields, or the
+ * dtype or shape of the positions or queries changes. */
+rdl_status rdl_neighbors_graph(const rdl_neighbors* neighbors, rdl_graph** out);
+rdl_status rdl_neighbors_field(const rdl_neighbors* neighbors, rdl_field field, rdl_buffer** out);
+
+/* From the gradients of some E by the latest update's distances (edges) and vectors (edges, D),
+ * those by its positions (N, D), its queries (Q, D), and a strain e of each system ([S], D, D),
+ * which moves every point and lattice vector r to r + r . e. Forces are minus grad_positions, and
+ * the stress is grad_strain over the volume. Any of the five may be null. Spare edges are not read,
+ * and a distance of 0 passes on no gradient. It is faster if RDL_VECTORS was requested. */
+rdl_status rdl_neighbors_backward(const rdl_neighbors* neighbors, const rdl_buffer* grad_distances,
+                                  const rdl_buffer* grad_vectors, rdl_update update,
+                                  rdl_buffer* grad_positions, rdl_buffer* grad_queries,
+                                  rdl_buffer* grad_strain);
 
 #ifdef __cplusplus
 }

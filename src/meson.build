@@ -7,6 +7,8 @@ front_sources = files(
   'api/covariance.cpp',
   'api/expand.cpp',
   'api/graph.cpp',
+  'api/neighbor_results.cpp',
+  'api/neighbors.cpp',
   'core/aggregate.cpp',
   'core/array.cpp',
   'core/covariance.cpp',
@@ -14,6 +16,8 @@ front_sources = files(
   'core/graph.cpp',
   'core/kernel.cpp',
   'core/memory.cpp',
+  'core/neighbors/list.cpp',
+  'core/neighbors/outcome.cpp',
   'core/overlap.cpp',
   'core/transfer.cpp',
 )

@@ -13,9 +13,8 @@ rdl_status rdl_aggregate(const rdl_graph* graph, rdl_reduction reduction, const 
                          const rdl_buffer* x, rdl_update update, rdl_buffer* out) {
   return on_backend(__func__, graph, "graph", [&](Backend& backend) {
     require(reduction == RDL_SUM, "reduction is ", reduction, ", but it must be RDL_SUM");
-    require(update == RDL_SET || update == RDL_ADD, "update is ", update,
-            ", but it must be RDL_SET or RDL_ADD");
-    const Graph& csr = graph->graph;
+    require_set_or_add(update);
+    const Graph& csr = current_graph(graph);
     Operands operands(backend);
     const Array* factors = weights != nullptr ? &operands.real_input(weights, "weights") : nullptr;
     const Array& features = operands.real_input(x, "x");

@@ -67,7 +67,7 @@ rdl_status rdl_buffer_create(rdl_context* context, rdl_dtype dtype, int32_t rank
     rdl_buffer*& result = not_null(out, "out");
     Memory memory = backend.allocate(array.packed_bytes());
     array.data = memory.get();
-    result = new rdl_buffer{context->backend, array, std::move(memory)};
+    result = new rdl_buffer{context->backend, array, std::move(memory), {}};
   });
 }
 
@@ -85,7 +85,7 @@ rdl_status rdl_buffer_wrap(rdl_context* context, rdl_dtype dtype, int32_t rank,
               "data is not aligned to the ", element_bytes(dtype), " bytes of one element");
       array.data = backend.reach(data);
     }
-    result = new rdl_buffer{context->backend, array, nullptr};
+    result = new rdl_buffer{context->backend, array, nullptr, {}};
   });
 }
 
@@ -95,32 +95,33 @@ void rdl_buffer_destroy(rdl_buffer* buffer) {
 
 rdl_status rdl_buffer_upload(rdl_buffer* buffer, const void* host, int64_t bytes) {
   return on_backend(__func__, buffer, "buffer", [&](Backend& backend) {
-    check_host_memory(buffer->array, host, bytes);
-    require_distinct_elements(buffer->array, "buffer");
+    check_host_memory(writable_array(buffer, "buffer"), host, bytes);
+    backend.deferred_faults().report(backend);
     upload(backend, host, buffer->array);
   });
 }
 
 rdl_status rdl_buffer_download(const rdl_buffer* buffer, void* host, int64_t bytes) {
   return on_backend(__func__, buffer, "buffer", [&](Backend& backend) {
-    check_host_memory(buffer->array, host, bytes);
+    check_host_memory(current_array(buffer, "buffer"), host, bytes);
+    backend.deferred_faults().report(backend);
     download(backend, buffer->array, host);
   });
 }
 
 rdl_status rdl_buffer_fill(rdl_buffer* buffer, double value) {
   return on_backend(__func__, buffer, "buffer", [&](Backend& backend) {
-    const Array& array = buffer->array;
+    const Array& array = writable_array(buffer, "buffer");
     require(can_hold(array.dtype, value), "value is ", value, ", which ", dtype_name(array.dtype),
             " cannot hold");
-    require_distinct_elements(array, "buffer");
     backend.use(buffer->memory);
     fill(backend, value, array);
   });
 }
 
 rdl_status rdl_buffer_data(const rdl_buffer* buffer, void** out) {
-  return get(__func__, buffer, "buffer", out, [](auto& b) { return b.array.data; });
+  return get(__func__, buffer, "buffer", out,
+             [](auto& b) { return current_array(&b, "buffer").data; });
 }
 
 rdl_status rdl_buffer_dtype(const rdl_buffer* buffer, rdl_dtype* out) {

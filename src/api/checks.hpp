@@ -24,8 +24,8 @@ class Operands {
   };
 
   const Array& take(const rdl_buffer* buffer, const char* name);
-  // Of the operand taken last.
-  const Array& checked_as_output() const;
+  // Of the operand taken last, which is `buffer`.
+  const Array& checked_as_output(const rdl_buffer* buffer) const;
 
   Backend& backend_;
   std::array<Operand, 8> taken_{};
@@ -37,6 +37,14 @@ void require_shape(const Array& array, const char* name, const Shape& expected,
                    const char* meaning);
 void require_rank(const Array& array, const char* name, int lowest, int highest,
                   const char* meaning);
-void require_distinct_elements(const Array& array, const char* name);
+void require_cutoff(double cutoff);
+void require_field(rdl_field field);
+void require_set_or_add(rdl_update update);
+
+// What is behind a handle, unless that is an earlier update of a neighbour list.
+const Array& current_array(const rdl_buffer* buffer, const char* name);
+const Graph& current_graph(const rdl_graph* graph);
+// The same, for writing to.
+const Array& writable_array(const rdl_buffer* buffer, const char* name);
 
 }  // namespace radialis::api

@@ -59,7 +59,10 @@ rdl_status rdl_context_set_threads(rdl_context* context, int32_t threads) {
 }
 
 rdl_status rdl_context_synchronize(rdl_context* context) {
-  return on_backend(__func__, context, "context", [](Backend& backend) { backend.synchronize(); });
+  return on_backend(__func__, context, "context", [](Backend& backend) {
+    backend.synchronize();
+    backend.deferred_faults().report(backend);
+  });
 }
 
 rdl_status rdl_context_backend(const rdl_context* context, rdl_backend* out) {

@@ -6,7 +6,6 @@ using namespace radialis::api;
 namespace {
 
 constexpr int64_t most_functions = int64_t{1} << 20;
-constexpr double smallest_cutoff = 1e-30, largest_cutoff = 1e30;
 
 }  // namespace
 
@@ -16,8 +15,7 @@ rdl_status rdl_basis_create(rdl_context* context, rdl_basis_kind kind, int64_t c
     require(kind == RDL_GAUSSIAN, "kind is ", kind, ", but it must be RDL_GAUSSIAN");
     require(count >= 1 && count <= most_functions, "count is ", count,
             ", but it must be from 1 to ", most_functions);
-    require(cutoff >= smallest_cutoff && cutoff <= largest_cutoff, "cutoff is ", cutoff,
-            ", but it must be from ", smallest_cutoff, " to ", largest_cutoff);
+    require_cutoff(cutoff);
     rdl_basis*& result = not_null(out, "out");
     result = new rdl_basis{context->backend, {count, cutoff}};
   });

@@ -30,8 +30,8 @@ rdl_status rdl_graph_create(rdl_context* context, const rdl_buffer* row_ptr,
             ", but it must be from 0 to ", Graph::most_nodes);
     check_index_base(index_base);
     rdl_graph*& result = not_null(out, "out");
-    Graph graph = make_graph(backend, starts, targets, columns, index_base);
-    result = new rdl_graph{context->backend, std::move(graph)};
+    auto graph = std::make_shared<Graph>(make_graph(backend, starts, targets, columns, index_base));
+    result = new rdl_graph{context->backend, std::move(graph), {}};
   });
 }
 
@@ -42,7 +42,7 @@ void rdl_graph_destroy(rdl_graph* graph) {
 rdl_status rdl_graph_sizes(const rdl_graph* graph, int64_t* rows, int64_t* columns,
                            int64_t* edges) {
   return guarded(__func__, [&] {
-    const Graph& sized = not_null(graph, "graph").graph;
+    const Graph& sized = current_graph(graph);
     if (rows != nullptr) *rows = sized.rows;
     if (columns != nullptr) *columns = sized.columns;
     if (edges != nullptr) *edges = sized.edges;
@@ -53,7 +53,7 @@ rdl_status rdl_graph_indices(const rdl_graph* graph, int32_t index_base, rdl_buf
                              rdl_buffer* col_idx) {
   return on_backend(__func__, graph, "graph", [&](Backend& backend) {
     check_index_base(index_base);
-    const Graph& csr = graph->graph;
+    const Graph& csr = current_graph(graph);
     Operands operands(backend);
     const Array* starts = nullptr;
     const Array* targets = nullptr;
@@ -68,6 +68,7 @@ rdl_status rdl_graph_indices(const rdl_graph* graph, int32_t index_base, rdl_buf
       targets = &operands.index_output(col_idx, "col_idx");
       require_shape(*targets, "col_idx", {csr.edges}, "(edges)");
     }
+    backend.deferred_faults().report(backend);
     export_indices(backend, csr, index_base, starts, targets);
   });
 }

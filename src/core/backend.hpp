@@ -10,6 +10,7 @@
 #include "core/expand.hpp"
 #include "core/graph.hpp"
 #include "core/memory.hpp"
+#include "core/neighbors/search.hpp"
 
 namespace radialis {
 
@@ -31,9 +32,15 @@ class Backend {
   virtual void set_stream(void* stream) = 0;
   virtual void set_threads(int32_t threads) = 0;
   virtual void synchronize() = 0;
+  // For a call that must wait: throws if work is being captured.
+  virtual void refuse_capture() {}
 
   // Aligned to 64 bytes or more. `bytes` may be 0.
   virtual Memory allocate(int64_t bytes) = 0;
+  // Memory that both kernels and the host reach, at one address.
+  virtual Memory allocate_shared(int64_t bytes) { return allocate(bytes); }
+  // All that there is, free or not.
+  virtual int64_t memory_bytes() const = 0;
   // Says that the work about to be queued uses `memory`, which may be null. If the work is being
   // captured, the CUDA graph then shares in owning it.
   virtual void use(const Memory& /*memory*/) {}
@@ -52,11 +59,16 @@ class Backend {
   // Checks the indices and fills in the rest of `graph`, whose sizes are set.
   virtual IndexFaults load_graph(const GraphSource& source, Graph& graph) = 0;
   virtual void aggregate(const AggregateCall& call) = 0;
+  // Gives `graph`, whose sizes are set, the storage and plan that NeighborSearch::write fills in.
+  virtual void allocate_graph(Graph& graph) = 0;
+  virtual std::unique_ptr<NeighborSearch> make_search() = 0;
 
   Scratch& scratch() { return scratch_; }
+  DeferredFaults& deferred_faults() { return deferred_faults_; }
 
  private:
   Scratch scratch_{*this};
+  DeferredFaults deferred_faults_;
 };
 
 std::shared_ptr<Backend> make_cpu_backend();

@@ -24,6 +24,9 @@ struct Graph {
   int64_t rows = 0;
   int64_t columns = 0;
   int64_t edges = 0;
+  // A neighbour list rewrites it in stream order. `edges` is then a capacity, and only the back
+  // end knows how many of them the rows hold.
+  bool live = false;
   Memory storage;           // Holds the two arrays.
   int64_t* row_starts{};    // rows + 1
   int32_t* edge_columns{};  // edges
@@ -32,17 +35,20 @@ struct Graph {
 
 // One of the caller's index arrays, of either width.
 struct IndexList {
-  const void* data;
-  int64_t stride;
-  bool wide;
+  const void* data = nullptr;
+  int64_t stride = 0;
+  bool wide = false;
 
+  IndexList() = default;
   explicit IndexList(const Array& array)
       : data(array.data), stride(array.strides[0]), wide(array.dtype == RDL_I64) {}
 
-  RDL_INLINE int64_t operator[](int64_t i) const {
-    return wide ? static_cast<const int64_t*>(data)[i * stride]
-                : static_cast<const int32_t*>(data)[i * stride];
+  // `offset` counts elements.
+  RDL_INLINE int64_t at(int64_t i, int64_t offset) const {
+    return wide ? static_cast<const int64_t*>(data)[i * stride + offset]
+                : static_cast<const int32_t*>(data)[i * stride + offset];
   }
+  RDL_INLINE int64_t operator[](int64_t i) const { return at(i, 0); }
 };
 
 // The caller's indices, and what makes each of them valid.

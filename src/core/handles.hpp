@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "core/lease.hpp"
+#include "core/neighbors/list.hpp"
 
 struct rdl_context {
   std::shared_ptr<radialis::Backend> backend;
@@ -11,6 +13,7 @@ struct rdl_buffer {
   std::shared_ptr<radialis::Backend> backend;
   radialis::Array array;
   radialis::Memory memory;  // Null for the caller's own.
+  radialis::Lease lease;
 };
 
 struct rdl_kernel {
@@ -25,5 +28,11 @@ struct rdl_basis {
 
 struct rdl_graph {
   std::shared_ptr<radialis::Backend> backend;
-  radialis::Graph graph;
+  std::shared_ptr<const radialis::Graph> graph;
+  radialis::Lease lease;
+};
+
+struct rdl_neighbors {
+  std::shared_ptr<radialis::Backend> backend;
+  radialis::NeighborList list;
 };
