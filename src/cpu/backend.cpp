@@ -1,9 +1,13 @@
 #include "core/backend.hpp"
 
+#include <unistd.h>
+
+#include "core/transfer.hpp"
 #include "cpu/copy.hpp"
 #include "cpu/graph.hpp"
 #include "cpu/levels.hpp"
 #include "cpu/memory.hpp"
+#include "cpu/neighbors/search.hpp"
 
 namespace radialis {
 namespace cpu {
@@ -20,6 +24,7 @@ class CpuBackend final : public Backend {
   void synchronize() override {}
 
   Memory allocate(int64_t bytes) override { return allocate_host(bytes); }
+  int64_t memory_bytes() const override { return memory_bytes_; }
   void* reach(void* data) override { return data; }
   // The host's array may be the very one that a buffer wraps, hence memmove.
   void upload(const void* host, int64_t bytes, void* data) override {
@@ -62,6 +67,8 @@ class CpuBackend final : public Backend {
 
   void aggregate(const AggregateCall& call) override {
     const auto& plan = static_cast<const Pieces&>(*call.graph.plan);
+    if (plan.failed)
+      return radialis::fill(*this, std::numeric_limits<double>::quiet_NaN(), call.out);
     with_real_type(call.out.dtype, [&](auto zero) {
       using T = decltype(zero);
       start(AggregateJob<T>{call.graph, plan.pieces.data(),
@@ -72,6 +79,11 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void allocate_graph(Graph& graph) override { allocate_pieces(graph); }
+  std::unique_ptr<NeighborSearch> make_search() override {
+    return cpu::make_search(*this, level_, threads_);
+  }
+
  private:
   template <class Job>
   void start(const Job& job) {
@@ -80,6 +92,7 @@ class CpuBackend final : public Backend {
 
   Level level_ = choose_level();
   std::string name_ = std::string("CPU (") + level_name(level_) + ")";
+  int64_t memory_bytes_ = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
   int32_t threads_ = 0;
 };
 

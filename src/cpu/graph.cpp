@@ -41,8 +41,10 @@ void split_row(int64_t row, int64_t begin, int64_t end, Pieces& plan) {
   }
 }
 
-std::unique_ptr<Pieces> divide(const Graph& graph) {
-  auto plan = std::make_unique<Pieces>();
+void divide(const Graph& graph, Pieces& plan) {
+  plan.pieces.clear();
+  plan.split_rows.clear();
+  plan.partials = 0;
   const int64_t* starts = graph.row_starts;
   const auto is_long = [&](int64_t row) {
     return starts[row + 1] - starts[row] > edges_per_partial;
@@ -55,24 +57,40 @@ std::unique_ptr<Pieces> divide(const Graph& graph) {
   for (int64_t first = 0, end = 0; first < graph.rows; first = end) {
     end = first + 1;
     if (is_long(first)) {
-      split_row(first, starts[first], starts[end], *plan);
+      split_row(first, starts[first], starts[end], plan);
       continue;
     }
     const int64_t enough = work_before(first) + piece_work;
     while (end < graph.rows && !is_long(end) && work_before(end) < enough) ++end;
-    plan->pieces.push_back({first, end - first, {starts[first], starts[end]}, Piece::whole_rows});
+    plan.pieces.push_back({first, end - first, {starts[first], starts[end]}, Piece::whole_rows});
   }
-  return plan;
+}
+
+Pieces& allocate(Graph& graph) {
+  graph.storage = allocate_host((graph.rows + 1) * element_bytes(RDL_I64) +
+                                (graph.edges + Pieces::lookahead) * element_bytes(RDL_I32));
+  graph.row_starts = static_cast<int64_t*>(graph.storage.get());
+  graph.edge_columns = reinterpret_cast<int32_t*>(graph.row_starts + graph.rows + 1);
+  std::fill_n(graph.edge_columns + graph.edges, Pieces::lookahead, 0);
+  graph.plan = std::make_unique<Pieces>();
+  return static_cast<Pieces&>(*graph.plan);
+}
+
+int64_t most_split_rows(const Graph& graph) {
+  return graph.edges / edges_per_partial;
+}
+
+// Each split row has at most one partial that is not full.
+int64_t most_partials(const Graph& graph) {
+  return 2 * most_split_rows(graph);
 }
 
 }  // namespace
 
 IndexFaults load_pieces(int32_t threads, const GraphSource& source, Graph& graph) {
-  graph.storage = allocate_host((graph.rows + 1) * element_bytes(RDL_I64) +
-                                (graph.edges + Pieces::lookahead) * element_bytes(RDL_I32));
-  int64_t* starts = graph.row_starts = static_cast<int64_t*>(graph.storage.get());
-  int32_t* columns = graph.edge_columns = reinterpret_cast<int32_t*>(starts + graph.rows + 1);
-  std::fill_n(columns + graph.edges, Pieces::lookahead, 0);
+  Pieces& plan = allocate(graph);
+  int64_t* starts = graph.row_starts;
+  int32_t* columns = graph.edge_columns;
 
   IndexFaults faults;
   faults.row_ptr = load_entries(threads, graph.rows + 1, [source, starts](int64_t i) {
@@ -86,8 +104,26 @@ IndexFaults load_pieces(int32_t threads, const GraphSource& source, Graph& graph
     columns[i] = static_cast<int32_t>(entry - source.base);
     return true;
   });
-  if (faults.row_ptr == IndexFaults::none) graph.plan = divide(graph);
+  if (faults.row_ptr == IndexFaults::none) divide(graph, plan);
   return faults;
+}
+
+void allocate_pieces(Graph& graph) {
+  Pieces& plan = allocate(graph);
+  // A piece of whole rows is small only before a split row or at the end.
+  const int64_t work = graph.edges + graph.rows * edges_as_costly_as_a_row;
+  plan.pieces.reserve(work / least_piece_work + most_split_rows(graph) + 1 + most_partials(graph));
+  plan.split_rows.reserve(most_split_rows(graph));
+}
+
+void set_rows(const int64_t* row_starts, Graph& graph) {
+  auto& plan = static_cast<Pieces&>(*graph.plan);
+  plan.failed = row_starts == nullptr;
+  plan.failed ? std::fill_n(graph.row_starts, graph.rows + 1, 0)
+              : std::copy_n(row_starts, graph.rows + 1, graph.row_starts);
+  std::fill_n(graph.edge_columns + graph.row_starts[graph.rows], Pieces::lookahead, 0);
+  divide(graph, plan);
+  if (graph.live) plan.partials = most_partials(graph);
 }
 
 }  // namespace radialis::cpu

@@ -1,4 +1,4 @@
-// Loading a graph, and dividing it into pieces of similar work whatever the thread count.
+// Storing a graph, and dividing it into pieces of similar work whatever the thread count.
 #pragma once
 
 #include <vector>
@@ -30,9 +30,15 @@ struct Pieces final : GraphPlan {
 
   std::vector<Piece> pieces;
   std::vector<SplitRow> split_rows;
-  int64_t partials = 0;
+  int64_t partials = 0;  // For a live graph, as many as it could come to have.
+  bool failed = false;   // The update of a live graph failed, so sums over it are NaN.
 };
 
 IndexFaults load_pieces(int32_t threads, const GraphSource& source, Graph& graph);
+
+// For a graph that a neighbour list writes. With this room, `set_rows` allocates nothing.
+void allocate_pieces(Graph& graph);
+// Once the columns are written. Null `row_starts` mark the graph as failed, and empty its rows.
+void set_rows(const int64_t* row_starts, Graph& graph);
 
 }  // namespace radialis::cpu

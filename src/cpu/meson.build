@@ -13,7 +13,18 @@ endif
 cpu_libraries = [
   static_library(
     'cpu',
-    files('backend.cpp', 'copy.cpp', 'graph.cpp', 'levels.cpp', 'memory.cpp', 'team.cpp'),
+    files(
+      'backend.cpp',
+      'copy.cpp',
+      'graph.cpp',
+      'levels.cpp',
+      'memory.cpp',
+      'neighbors/gradients.cpp',
+      'neighbors/search.cpp',
+      'neighbors/sort.cpp',
+      'neighbors/systems.cpp',
+      'team.cpp',
+    ),
     include_directories: private_includes,
     implicit_include_directories: false,
     dependencies: openmp,
@@ -23,7 +34,14 @@ cpu_libraries = [
 foreach level, flags : simd_levels
   level_library = static_library(
     'cpu_' + level,
-    files('simd/aggregate.cpp', 'simd/covariance.cpp', 'simd/expand.cpp'),
+    files(
+      'simd/aggregate.cpp',
+      'simd/covariance.cpp',
+      'simd/edge_gradients.cpp',
+      'simd/expand.cpp',
+      'simd/pairs.cpp',
+      'simd/place_points.cpp',
+    ),
     include_directories: private_includes,
     implicit_include_directories: false,
     cpp_args: flags + ['-DRADIALIS_LEVEL=' + level, '-ffp-contract=fast'],

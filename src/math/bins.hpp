@@ -27,6 +27,12 @@ struct NearbyBin {
   Triple<float> corner;  // From the corner of the point's own bin, in cutoffs.
 };
 
+// Where a move along one axis ends: in which bin, and how many cells away.
+struct BinStep {
+  int64_t bin;
+  int32_t cells;
+};
+
 // A squared distance from `local` and `corner` decides a pair unless it lies between these.
 inline constexpr float surely_inside = 1 - 0x1p-11F;
 inline constexpr float surely_outside = 1 + 0x1p-11F;
@@ -43,7 +49,7 @@ class Bins {
     cell_ = cell;
     bound_ = farthest * cutoff;
     for (const Vector& row : cell.at) {
-      if (!is_within(row, std::numeric_limits<double>::max())) return CellFault::not_finite;
+      if (!is_within(row, largest)) return CellFault::not_finite;
       if (!is_within(row, bound_)) return CellFault::too_large;
       if (!row.is_zero() && is_within(row, cutoff / most_nearby)) return CellFault::too_small;
     }
@@ -76,7 +82,7 @@ class Bins {
   }
 
   RDL_INLINE PointFault place(const Vector& position, PlacedPoint& placed) const {
-    if (!is_within(position, std::numeric_limits<double>::max())) return PointFault::not_finite;
+    if (!is_within(position, largest)) return PointFault::not_finite;
     if (!is_within(position, bound_)) return PointFault::too_far;
     Vector wrap{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -93,8 +99,8 @@ class Bins {
       const double coordinate = dot(inside, to_bins_[axis]);
       double bin = std::floor(coordinate);
       // Rounding can leave it just outside the cell, by less than the bins' spare thickness.
-      if (counts_[axis] > 0)
-        bin = std::fmin(std::fmax(bin, 0.0), static_cast<double>(counts_[axis] - 1));
+      const auto last = static_cast<double>(counts_[axis] - 1);
+      if (counts_[axis] > 0) bin = bin < 0 ? 0 : bin > last ? last : bin;
       placed.bin[axis] = static_cast<int64_t>(bin);
       fraction[axis] = coordinate - bin;
     }
@@ -106,27 +112,40 @@ class Bins {
   RDL_INLINE int32_t nearby_count() const { return nearby_count_; }
 
   RDL_INLINE NearbyBin nearby(const Bin& own, uint32_t index) const {
-    NearbyBin found{};
     Shift offset{};
-    Shift cells{};
     for (int axis = 2; axis >= 0; --axis) {
       const uint32_t span = 2 * reach_[axis] + 1;
       const uint32_t rest = span == 3 ? index / 3 : index / span;
       offset[axis] = static_cast<int32_t>(index - rest * span) - reach_[axis];
       index = rest;
-      // The reach is more than one bin only where the cell is a single bin.
-      const int64_t count = counts_[axis];
-      const int64_t bin = own[axis] + offset[axis];
-      cells[axis] = count == 1     ? offset[axis]
-                    : count == 0   ? 0
-                    : bin < 0      ? -1
-                    : bin >= count ? 1
-                                   : 0;
-      found.bin[axis] = bin - cells[axis] * count;
+    }
+    return nearby_at(own, offset);
+  }
+
+  // `offset` is within the reach.
+  RDL_INLINE NearbyBin nearby_at(const Bin& own, const Shift& offset) const {
+    NearbyBin found{};
+    Shift cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const BinStep taken = step(axis, own[axis], offset[axis]);
+      found.bin[axis] = taken.bin;
+      cells[axis] = taken.cells;
     }
     found.image = combine(cells, steps_);
     found.corner = combine(offset.as<float>(), edges_);
     return found;
+  }
+
+  RDL_INLINE BinStep step(int axis, int64_t own, int32_t offset) const {
+    // The reach is more than one bin only where the cell is a single bin.
+    const int64_t count = counts_[axis];
+    const int64_t bin = own + offset;
+    const int32_t cells = count == 1     ? offset
+                          : count == 0   ? 0
+                          : bin < 0      ? -1
+                          : bin >= count ? 1
+                                         : 0;
+    return {bin - cells * count, cells};
   }
 
   RDL_INLINE const Matrix& cell() const { return cell_; }
@@ -135,6 +154,7 @@ class Bins {
   RDL_INLINE const Shift& reach() const { return reach_; }
 
  private:
+  static constexpr double largest = std::numeric_limits<double>::max();
   static constexpr double thickness = 1 + 0x1p-12;  // In cutoffs; the excess absorbs rounding.
 
   // Fills the rows of zeros with the edges of one bin, at right angles to all the other rows.

@@ -1,0 +1,100 @@
+// Counting and writing a list's edges. A task is a run of askers, taken a bin at a time; a row's
+// edges do not depend on where the runs are cut.
+#include "cpu/levels.hpp"
+#include "cpu/simd/candidates.hpp"
+#include "cpu/team.hpp"
+
+namespace radialis::cpu::RADIALIS_LEVEL {
+namespace {
+
+constexpr int64_t least_slots_per_task = 32, most_slots_per_task = 256, wanted_tasks = 128;
+constexpr double cycles_per_row = 300, cycles_per_edge = 8;
+
+// Calls `body(candidates, bin, rows)` for the askers with rows in each bin, or in a part of one.
+template <class Body>
+void each_bin(const Neighborhood& all, int32_t threads, int64_t edges, const Body& body) {
+  const BinnedPoints& askers = all.askers();
+  const int64_t slots_per_task =
+      smaller(larger(askers.slots / wanted_tasks, least_slots_per_task), most_slots_per_task);
+  const Team team(threads, ceil_div(askers.slots, slots_per_task),
+                  cycles_per_row * static_cast<double>(askers.slots) +
+                      cycles_per_edge * static_cast<double>(edges));
+  team.run([&](int64_t task, int /*worker*/) {
+    askers.each_system(part_of(askers.slots, slots_per_task, task), [&](int64_t system, Span part) {
+      const Members& members = askers.systems[system];
+      Candidates candidates(all, system);
+      while (part.begin < part.end) {
+        const math::Bin bin = askers.placed[askers.indices[part.begin]].bin;
+        const int32_t end = smaller(members.table.spans[members.table.bucket(bin)].end, part.end);
+        Span rows{part.begin, end};
+        while (rows.end > rows.begin &&
+               askers.indices[rows.end - 1] >= members.first + members.rows)
+          --rows.end;
+        if (rows.begin < rows.end && !body(candidates, bin, rows)) return;
+        part.begin = end;
+      }
+    });
+  });
+}
+
+void count_pairs(const CountPairsJob& job, const Resources& resources) {
+  const int32_t* indices = job.neighborhood.askers().indices;
+  // Only many pairs are shared at once, or the threads would queue for the total.
+  constexpr int64_t pairs_worth_sharing = 1 << 12;
+  int64_t shared = 0;
+  const auto count_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
+    if (__atomic_load_n(&shared, __ATOMIC_RELAXED) > job.most_edges) return false;
+    return candidates.gather(bin, [&] {
+      int32_t chosen[Candidates::padded];
+      int64_t found = 0;
+      for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
+        const int count = candidates.sift(slot, chosen);
+        job.counts[indices[slot]] += count;
+        found += count;
+      }
+      return found < pairs_worth_sharing ||
+             __atomic_add_fetch(&shared, found, __ATOMIC_RELAXED) <= job.most_edges;
+    });
+  };
+  each_bin(job.neighborhood, resources.threads, 0, count_bin);
+}
+
+template <class T>
+void write_pairs(const WritePairsJob<T>& job, const Resources& resources) {
+  const Site* sites = job.neighborhood.askers().sites;
+  const auto write_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
+    int64_t next_edges[most_slots_per_task];
+    for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
+      next_edges[slot - rows.begin] = job.row_starts[sites[slot].index];
+    }
+    return candidates.gather(bin, [&] {
+      // Stores cannot alias copies, so they stay in registers.
+      const EdgeFields fields = job.fields;
+      int32_t* const columns = job.columns;
+      int32_t chosen[Candidates::padded];
+      for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
+        const int count = candidates.sift(slot, chosen);
+        const Site from = sites[slot];
+        const int64_t first = next_edges[slot - rows.begin];
+        next_edges[slot - rows.begin] += count;
+        for (int i = 0; i < count; ++i) {
+          const Edge edge = candidates.edge(from, chosen[i]);
+          if (columns != nullptr) columns[first + i] = edge.column;
+          fields.put_pair<T>(first + i, edge.vector, edge.shift, math::length(edge.vector));
+        }
+      }
+      return true;
+    });
+  };
+  each_bin(job.neighborhood, resources.threads, job.edges, write_bin);
+}
+
+}  // namespace
+}  // namespace radialis::cpu::RADIALIS_LEVEL
+
+template <>
+void radialis::cpu::run<radialis::cpu::Level::RADIALIS_LEVEL>(const CountPairsJob& job,
+                                                              const Resources& resources) {
+  RADIALIS_LEVEL::count_pairs(job, resources);
+}
+RDL_DEFINE_RUN(WritePairsJob, write_pairs)
