@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from aggregate import Aggregate
+from backward import Backward
 from covariance import Covariance, close, clustered
+from devices import Device
+from distances import Distances
 from expand import Expand
 from graphs import power_law_graph, radius_graph, random_graph, read_graph
+from list_aggregate import ListAggregate
 from problem import Draw, Problem
 
 SETS = ("main", "odd", "extra", "data")
@@ -29,10 +31,12 @@ class Case:
     goal_ratio: float | None = None  # the best peer's time over ours
     goal_share: float | None = None  # the limit's time over ours
     group: str = "main"
+    compiled: bool = True  # whether torch.compile is among the peers
+    needs_device: bool = False  # to make its inputs with the library
 
-    def problem(self, device: str, seed: int) -> Problem:
-        dtype = torch.float64 if self.name.endswith("-f64") else torch.float32
-        return self.make(Draw(device, dtype, seed), **self.sizes)
+    def problem(self, kind: str, seed: int, device: Device | None = None) -> Problem:
+        extra = {"device": device} if self.needs_device else {}
+        return self.make(Draw.for_case(self.name, kind, seed), **self.sizes, **extra)
 
 
 def square(name: str, side: int, dimensions: int, **options: Any) -> Case:
@@ -76,6 +80,25 @@ def extra_cases(side: int) -> list[Case]:
     ]
 
 
+def geometry_cases(device: str, side: int) -> list[Case]:
+    on_list = partial(Case, compiled=False, needs_device=True)
+    ratio = 2 if device == "cuda" else CPU_RATIOS["aggregate"]
+
+    def aggregate(width: int, reserved: bool) -> Case:
+        name = f"neighbors-aggregate-{width}" + ("-reserved" if reserved else "")
+        sizes = {"rows": 100_000, "width": width, "reserved": reserved}
+        return on_list(name, ListAggregate, sizes, ratio)
+
+    return [
+        *(aggregate(width, reserved) for width in (16, 64, 128) for reserved in (False, True)),
+        on_list("neighbors-backward-f64", Backward, {"side": 32 if device == "cuda" else 16}),
+        *(
+            Case(f"distances-d{d}", Distances, {"rows": side, "dimensions": d}, compiled=False)
+            for d in (3, 64)
+        ),
+    ]
+
+
 def graph_file(path: Path, draw: Draw) -> Problem:
     return Aggregate(draw, read_graph(path, draw), 64)
 
@@ -101,6 +124,7 @@ def all_cases(device: str, seed: int, data: Path | None) -> list[Case]:
     files = sorted(data.rglob("*.mtx")) if data else []
     return [
         *main,
+        *geometry_cases(device, side),
         *(moved_to_odd(case, seed) for case in main),
         *(replace(case, group="extra") for case in extra_cases(side)),
         *(Case(f"aggregate-{f.stem}", partial(graph_file, f), group="data") for f in files),

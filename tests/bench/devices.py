@@ -1,4 +1,4 @@
-"""How a call is timed on each kind of device. Ours and every peer's go through `time`."""
+"""How a call is timed on each kind of device. Ours and a peer's go through the same method."""
 
 import ctypes
 import math
@@ -9,18 +9,35 @@ from collections.abc import Callable
 from ctypes import c_int32, c_int64, c_void_p
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
 import torch
 
 from library import Library, Probe, address
 
 # Does the work once and returns the tensor that it wrote.
 Run = Callable[[], torch.Tensor]
+Result = TypeVar("Result")
+
+
+class ForeignArray:
+    """Describes a vector that another library owns, to NumPy or to PyTorch."""
+
+    def __init__(self, data: c_void_p, count: int, dtype: torch.dtype) -> None:
+        self.__array_interface__ = self.__cuda_array_interface__ = {
+            "data": (data.value, False),
+            "shape": (count,),
+            "typestr": torch.empty(0, dtype=dtype).numpy().dtype.str,
+            "version": 2,
+        }
 
 
 class Device(ABC):
     # The largest temporary that an eager peer may make.
     temporary_bytes: int
+    SAMPLE_SECONDS = 2e-3
+    TOTAL_SECONDS: float
 
     def __init__(self, build: Path, kind: str) -> None:
         self.kind = kind
@@ -33,18 +50,41 @@ class Device(ABC):
     @abstractmethod
     def memset(self, tensor: torch.Tensor) -> torch.Tensor: ...
 
+    @abstractmethod
+    def view(self, data: c_void_p, count: int, dtype: torch.dtype) -> torch.Tensor:
+        """A vector in this device's memory, with no copy."""
+
+    def synchronize(self) -> None:
+        self.library.call("context_synchronize", self.library.context)
+
+    def forget_error(self) -> None:
+        """Keeps a peer's failed call from being blamed on the next one."""
+        return
+
     def launch_floor(self) -> float:
         """The seconds that a call with no work takes."""
         return 0.0
 
     def wall_seconds(self, work: Callable[[], object]) -> float:
-        self.library.call("context_synchronize", self.library.context)
+        self.synchronize()
         start = time.perf_counter()
         result = work()
-        self.library.call("context_synchronize", self.library.context)
+        self.synchronize()
         seconds = time.perf_counter() - start
         del result  # Freeing it is not part of the work.
         return seconds
+
+    def wall_time(self, run: Callable[[], Result]) -> tuple[float, Result]:
+        """The median seconds for one of many runs by the host's clock, waits included."""
+        estimate = self.wall_seconds(run)
+        calls = repeats(self.SAMPLE_SECONDS, estimate, 1, 200)
+        samples = []
+        for _ in range(repeats(self.TOTAL_SECONDS, calls * estimate, 3, 25)):
+            start = time.perf_counter()
+            result = back_to_back(run, calls)
+            self.synchronize()
+            samples.append((time.perf_counter() - start) / calls)
+        return statistics.median_low(samples), result
 
 
 def repeats(budget: float, seconds: float, least: int, most: int) -> int:
@@ -53,7 +93,6 @@ def repeats(budget: float, seconds: float, least: int, most: int) -> int:
 
 class Cpu(Device):
     temporary_bytes = 2**30
-    SAMPLE_SECONDS = 2e-3
     TOTAL_SECONDS = 0.25
 
     def __init__(self, build: Path, threads: int) -> None:
@@ -67,14 +106,10 @@ class Cpu(Device):
 
     def time(self, run: Run) -> tuple[float, torch.Tensor]:
         run().fill_(math.nan)
-        estimate = self.wall_seconds(run)
-        calls = repeats(self.SAMPLE_SECONDS, estimate, 1, 200)
-        samples = []
-        for _ in range(repeats(self.TOTAL_SECONDS, calls * estimate, 3, 25)):
-            start = time.perf_counter()
-            result = back_to_back(run, calls)
-            samples.append((time.perf_counter() - start) / calls)
-        return statistics.median_low(samples), result
+        return self.wall_time(run)
+
+    def view(self, data: c_void_p, count: int, dtype: torch.dtype) -> torch.Tensor:
+        return torch.from_numpy(np.asarray(ForeignArray(data, count, dtype)))
 
     def memset(self, tensor: torch.Tensor) -> torch.Tensor:
         ctypes.memset(tensor.data_ptr(), 1, tensor.nbytes)
@@ -119,6 +154,15 @@ class Gpu(Device):
         self._probe.call("probe_memset", address(tensor), c_int64(tensor.nbytes), self.stream)
         return tensor
 
+    def view(self, data: c_void_p, count: int, dtype: torch.dtype) -> torch.Tensor:
+        return torch.as_tensor(ForeignArray(data, count, dtype), device="cuda")
+
+    def synchronize(self) -> None:
+        torch.cuda.synchronize()  # A peer may use another stream.
+
+    def forget_error(self) -> None:
+        ctypes.CDLL(f"libcudart.so.{torch.version.cuda.split('.')[0]}").cudaGetLastError()
+
     def launch_floor(self) -> float:
         nothing = torch.empty(1, device="cuda")
 
@@ -155,7 +199,7 @@ class Gpu(Device):
         return graph, result
 
 
-def back_to_back(run: Run, calls: int) -> torch.Tensor:
+def back_to_back(run: Callable[[], Result], calls: int) -> Result:
     for _ in range(calls - 1):
         run()
     return run()

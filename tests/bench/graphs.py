@@ -1,4 +1,4 @@
-"""The square graphs that aggregation is timed on. Columns ascend within a row."""
+"""The square graphs that aggregation is timed on."""
 
 import itertools
 import math
@@ -24,6 +24,7 @@ class Graph:
 
     @staticmethod
     def from_edges(rows: int, row: Tensor, column: Tensor, merge_repeats: bool = False) -> "Graph":
+        """Columns ascend within a row."""
         keys = row * rows + column
         keys = keys.unique() if merge_repeats else keys.sort().values
         row = keys // rows
@@ -37,23 +38,34 @@ def random_graph(draw: Draw, rows: int) -> Graph:
     return Graph.from_edges(rows, row, draw.integers(0, rows, len(row)))
 
 
-def radius_graph(draw: Draw, atoms: int) -> Graph:
-    """Uniform atoms in a periodic cube, sorted by cell, with 52 neighbours within a cutoff of 1."""
+def flat_index(cell: Tensor, cells: int) -> Tensor:
+    return (cell[:, 0] * cells + cell[:, 1]) * cells + cell[:, 2]
+
+
+def cell_of(fractions: Tensor, cells: int) -> Tensor:
+    return (fractions * cells).long().clamp_(max=cells - 1)
+
+
+def liquid(draw: Draw, atoms: int) -> tuple[Tensor, float]:
+    """Uniform fractions of a periodic cube, sorted by cell, and the side that gives an atom 52
+    neighbours within a cutoff of 1."""
     side = (atoms * (4 / 3 * math.pi) / 52) ** (1 / 3)
-    cells = int(side)
-
-    def flat(cell: Tensor) -> Tensor:
-        return (cell[:, 0] * cells + cell[:, 1]) * cells + cell[:, 2]
-
     fractions = draw.uniform(atoms, 3)
-    cell = (fractions * cells).long().clamp_(max=cells - 1)
-    cell_of_atom, order = flat(cell).sort(stable=True)
-    fractions, cell = fractions[order], cell[order]
+    order = flat_index(cell_of(fractions, int(side)), int(side)).argsort(stable=True)
+    return fractions[order], side
+
+
+def radius_graph(draw: Draw, atoms: int) -> Graph:
+    """The pairs of the liquid."""
+    fractions, side = liquid(draw, atoms)
+    cells = int(side)
+    cell = cell_of(fractions, cells)
+    cell_of_atom = flat_index(cell, cells)
     starts = torch.searchsorted(cell_of_atom, torch.arange(cells**3 + 1, device=draw.device))
 
     rows, columns = [], []
     for step in torch.tensor(list(itertools.product((-1, 0, 1), repeat=3)), device=draw.device):
-        other = flat((cell + step) % cells)
+        other = flat_index((cell + step) % cells, cells)
         counts = starts[other + 1] - starts[other]
         row = torch.repeat_interleave(counts)
         column = torch.arange(len(row), device=draw.device)

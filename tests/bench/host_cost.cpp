@@ -23,5 +23,21 @@ double host_cost_aggregate(int64_t count, const rdl_graph* graph, rdl_reduction 
   return mean_seconds(count,
                       [&] { return rdl_aggregate(graph, reduction, weights, x, update, out); });
 }
+
+double host_cost_distances(int64_t count, const rdl_buffer* x1, const rdl_buffer* x2,
+                           rdl_buffer* out) {
+  return mean_seconds(count, [&] { return rdl_distances(x1, x2, out); });
+}
+
+double host_cost_neighbors_backward(int64_t count, const rdl_neighbors* neighbors,
+                                    const rdl_buffer* grad_distances,
+                                    const rdl_buffer* grad_vectors, rdl_update update,
+                                    rdl_buffer* grad_positions, rdl_buffer* grad_queries,
+                                    rdl_buffer* grad_strain) {
+  return mean_seconds(count, [&] {
+    return rdl_neighbors_backward(neighbors, grad_distances, grad_vectors, update, grad_positions,
+                                  grad_queries, grad_strain);
+  });
+}
 }
 #pragma GCC visibility pop

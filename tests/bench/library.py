@@ -30,20 +30,22 @@ class Library:
     def __init__(self, build: Path, backend: str) -> None:
         self._native = ctypes.CDLL(str(build / "libradialis.so"))
         self._native.rdl_last_error.restype = ctypes.c_char_p
-        self.context = self._open("context", "create", c_int32(BACKENDS[backend]), c_int32(-1))
+        self.context = self.open(
+            "context", "context_create", c_int32(BACKENDS[backend]), c_int32(-1)
+        )
 
     def call(self, name: str, *arguments: object) -> None:
-        if self._native[f"rdl_{name}"](*arguments) != 0:
+        if getattr(self._native, f"rdl_{name}")(*arguments) != 0:
             raise RuntimeError(self._native.rdl_last_error().decode())
 
     def create(self, kind: str, *arguments: object) -> Handle:
-        return self._open(kind, "create", self.context, *arguments)
+        return self.open(kind, f"{kind}_create", self.context, *arguments)
 
     def wrap(self, tensor: torch.Tensor) -> Handle:
         extents = c_int64 * tensor.dim()
-        buffer = self._open(
+        buffer = self.open(
             "buffer",
-            "wrap",
+            "buffer_wrap",
             self.context,
             c_int32(DTYPES[tensor.dtype]),
             c_int32(tensor.dim()),
@@ -59,9 +61,10 @@ class Library:
         self.call("context_device_name", self.context, ctypes.byref(name))
         return (name.value or b"").decode()
 
-    def _open(self, kind: str, verb: str, *arguments: object) -> Handle:
+    def open(self, kind: str, name: str, *arguments: object) -> Handle:
+        """The new handle that rdl_<name> writes to its last argument."""
         pointer = c_void_p()
-        self.call(f"{kind}_{verb}", *arguments, ctypes.byref(pointer))
+        self.call(name, *arguments, ctypes.byref(pointer))
         return Handle(self._native[f"rdl_{kind}_destroy"], pointer)
 
 

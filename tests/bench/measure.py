@@ -84,7 +84,7 @@ def host_cost(problem: Problem, gpu: Gpu) -> dict[str, float]:
 
 
 def measure(case: Case, seed: int, device: Device, limits: Limits, peers: Peers) -> Row:
-    problem = case.problem(device.kind, seed)
+    problem = case.problem(device.kind, seed, device)
     promised = problem.promised_error[problem.draw.dtype]
 
     def ours() -> Run:
@@ -101,7 +101,7 @@ def measure(case: Case, seed: int, device: Device, limits: Limits, peers: Peers)
         ours=time_and_check(Timing("ours"), ours, promised, problem, device),
         peers=[
             time_and_check(Timing(peer.column, peer.variant), peer.prepare, WRONG, problem, device)
-            for peer in peers.of(problem, device)
+            for peer in peers.of(problem, device, case.compiled)
         ],
     )
     if row.ours.us:

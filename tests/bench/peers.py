@@ -8,7 +8,7 @@ from devices import Device, Gpu, Run
 from problem import Form, Peer, Problem
 from reference import Reference
 
-KINDS = ("reference", "eager", "compile", "sparse")
+KINDS = ("reference", "eager", "compile", "sparse", "vesin")
 COLUMNS = (
     "reference",
     "eager direct",
@@ -25,7 +25,7 @@ class Peers:
     compiler: Compiler
     reference: Reference | None
 
-    def of(self, problem: Problem, device: Device) -> list[Peer]:
+    def of(self, problem: Problem, device: Device, compiled: bool) -> list[Peer]:
         def eager(form: Form) -> Run:
             return partial(form.function, *form.arguments, out=problem.out)
 
@@ -42,5 +42,6 @@ class Peers:
         for form in problem.forms():
             if form.eager_temporary_bytes <= device.temporary_bytes:
                 peers.append(Peer(f"eager {form.name}", partial(eager, form)))
-            peers.append(Peer(f"compile {form.name}", partial(self.compiler.prepare, form)))
+            if compiled:
+                peers.append(Peer(f"compile {form.name}", partial(self.compiler.prepare, form)))
         return [peer for peer in peers if peer.column.split()[0] in self.kinds]

@@ -55,6 +55,10 @@ class Draw:
             "generator": torch.Generator(device).manual_seed(seed),
         }
 
+    @staticmethod
+    def for_case(name: str, device: str, seed: int) -> "Draw":
+        return Draw(device, torch.float64 if name.endswith("-f64") else torch.float32, seed)
+
     def normal(self, *shape: int) -> torch.Tensor:
         return torch.randn(shape, dtype=self.dtype, **self._source)
 
@@ -93,12 +97,12 @@ class Problem(ABC):
     def forms(self) -> list[Form]: ...
 
     @abstractmethod
-    def reference_call(self) -> ReferenceCall | None:
-        """None outside the reference kernel's own limits."""
-
-    @abstractmethod
     def sample_error(self, result: torch.Tensor) -> float:
         """The largest error in a sample, in the measure that the library's promise uses."""
+
+    def reference_call(self) -> ReferenceCall | None:
+        """None without a reference kernel, or outside its own limits."""
+        return None
 
     def sparse_peers(self, device: Device) -> list[Peer]:
         return []

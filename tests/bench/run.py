@@ -13,14 +13,17 @@ from pathlib import Path
 
 import torch
 
-from cases import SETS, all_cases
+from cases import SETS, Case, all_cases
 from compiled import Compiler, configure_torch
 from devices import Cpu, Device, Gpu
 from limits import measure_limits
 from measure import measure
+from measure_search import measure_search
 from peers import KINDS, Peers
 from reference import Reference
-from report import Report
+from report import NAME_WIDTH, Report
+from search_cases import SearchCase, search_cases
+from vesin_peer import Vesin
 
 
 def some_of(choices: tuple[str, ...]) -> Callable[[str], list[str]]:
@@ -51,7 +54,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--build", type=folder, default="build", help="the build folder")
     add("--device", choices=("cuda", "cpu"), help="default: cuda where there is a GPU")
-    add("--threads", type=int, default=torch.get_num_threads(), help="for us and PyTorch alike")
+    add("--threads", type=int, default=torch.get_num_threads(), help="for us and the peers alike")
     add("--cases", type=pattern, default="", help="a regular expression to find in a case's name")
     add("--set", type=some_of(SETS), default="all", help=f"some of {','.join(SETS)}")
     add("--peers", type=some_of(KINDS), default="all", help=f"none, or some of {','.join(KINDS)}")
@@ -60,7 +63,7 @@ def parse_options() -> argparse.Namespace:
         "--data",
         type=folder,
         default=os.environ.get("RADIALIS_TEST_DATA") or None,
-        help="a folder with Matrix Market graphs (default: $RADIALIS_TEST_DATA)",
+        help="a folder with Matrix Market graphs and dhfr_solvated.xyz (default: $RADIALIS_TEST_DATA)",
     )
     add("--autotune", action="store_true", help="torch.compile's max-autotune; takes far longer")
     add("--seed", type=int, default=0, help="of the inputs and the odd sizes")
@@ -86,16 +89,32 @@ def open_device(options: argparse.Namespace) -> Device:
         sys.exit(f"cannot use the build in {options.build} on {options.device}: {error}")
 
 
+def open_vesin(device: Device, threads: int) -> Vesin | None:
+    try:
+        return Vesin(device, threads)
+    except (ImportError, OSError, AttributeError) as error:
+        print(f"neighbour lists have no peer and no check: {error}", file=sys.stderr)
+        return None
+
+
 def main() -> int:
     options = parse_options()
-    cases = all_cases(options.device, options.seed, options.data)
-    cases = [c for c in cases if c.group in options.set and options.cases.search(c.name)]
-    if not cases:
+
+    def chosen(case: Case | SearchCase) -> bool:
+        return case.group in options.set and bool(options.cases.search(case.name))
+
+    searches = [c for c in search_cases(options.device, options.data) if chosen(c)]
+    cases = [c for c in all_cases(options.device, options.seed, options.data) if chosen(c)]
+    everything: list[Case | SearchCase] = [*searches, *cases]
+    if not everything:
         sys.exit("no case matches; --list alone names them all")
     if options.list:
-        print("\n".join(f"{case.name:28}{case.group}" for case in cases))
+        print("\n".join(f"{case.name:{NAME_WIDTH}}{case.group}" for case in everything))
         return 0
 
+    compiled = [case for case in cases if case.compiled]
+    if not compiled:
+        options.peers = [kind for kind in options.peers if kind != "compile"]
     configure_torch(options.threads)
     device = open_device(options)
     mode = "max-autotune-no-cudagraphs" if options.autotune else "default"
@@ -106,24 +125,29 @@ def main() -> int:
         reference = Reference(options.reference, f"sm_{major}{minor}")
     if "compile" in options.peers:
         print("compiling the peers", file=sys.stderr, flush=True)
-        compiler.fill_cache(cases)
+        compiler.fill_cache(compiled)
     if reference:
         reference.wait()
 
+    vesin = open_vesin(device, options.threads) if searches and "vesin" in options.peers else None
     limits = measure_limits(device)
     setting = {
         "device": device.library.device_name(),
         "threads": options.threads,
         "torch": torch.__version__,
+        "vesin": vesin.version if vesin else None,
         "compile_mode": mode,
         "seed": options.seed,
     }
     report = Report(setting, limits, options.peers, options.json)
+    for search in searches:
+        report.add_search(measure_search(search, options.seed, device, vesin, report.searches))
     peers = Peers(options.peers, compiler, reference)
     for case in cases:
         report.add(measure(case, options.seed, device, limits, peers))
     report.print_costs()
-    return int(any(row.ours.failure for row in report.rows))
+    searches_failed = any(row.failed() for row in report.searches)
+    return int(searches_failed or any(row.ours.failure for row in report.rows))
 
 
 if __name__ == "__main__":
