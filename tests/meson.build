@@ -7,7 +7,7 @@ if not have_doctest
   subdir_done()
 endif
 
-test_suites = ['context', 'buffer', 'covariance', 'expand', 'aggregate', 'promises']
+test_suites = ['context', 'buffer', 'covariance', 'expand', 'aggregate', 'neighbors', 'promises']
 test_dependencies = [radialis_dep, doctest_dep, dependency('threads')]
 test_sources = files(
   'aggregate/arguments.cpp',
@@ -22,6 +22,7 @@ test_sources = files(
   'core/promises.cpp',
   'covariance/arguments.cpp',
   'covariance/call.cpp',
+  'covariance/distances.cpp',
   'covariance/hard_points.cpp',
   'covariance/known_answers.cpp',
   'covariance/problems.cpp',
@@ -31,6 +32,15 @@ test_sources = files(
   'expand/values.cpp',
   'huge.cpp',
   'main.cpp',
+  'neighbors/cells.cpp',
+  'neighbors/known_answers.cpp',
+  'neighbors/list.cpp',
+  'neighbors/problem.cpp',
+  'neighbors/real_structures.cpp',
+  'neighbors/reference.cpp',
+  'neighbors/results.cpp',
+  'neighbors/sizes.cpp',
+  'neighbors/structures.cpp',
   'support/array.cpp',
   'support/assorted_calls.cpp',
   'support/call.cpp',
@@ -53,6 +63,7 @@ test_program = executable(
   test_sources,
   cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
   dependencies: test_dependencies,
+  link_with: example_support,
   # Enough for the reference loops, and much quicker to compile.
   override_options: ['optimization=1'],
 )

@@ -88,6 +88,12 @@ Basis make_basis(const Target& target, int64_t count, double cutoff) {
   return Basis(basis);
 }
 
+Neighbors make_neighbors(const Target& target, double cutoff) {
+  rdl_neighbors* neighbors = nullptr;
+  REQUIRE_OK(rdl_neighbors_create(target.context(), cutoff, &neighbors));
+  return Neighbors(neighbors);
+}
+
 Shape shape_of(const Buffer& buffer) {
   int32_t rank = 0;
   REQUIRE_OK(rdl_buffer_rank(buffer.get(), &rank));

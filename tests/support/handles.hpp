@@ -13,6 +13,7 @@ struct Destroy {
   void operator()(rdl_kernel* kernel) const { rdl_kernel_destroy(kernel); }
   void operator()(rdl_basis* basis) const { rdl_basis_destroy(basis); }
   void operator()(rdl_graph* graph) const { rdl_graph_destroy(graph); }
+  void operator()(rdl_neighbors* neighbors) const { rdl_neighbors_destroy(neighbors); }
 };
 
 using Context = std::unique_ptr<rdl_context, Destroy>;
@@ -20,6 +21,7 @@ using Buffer = std::unique_ptr<rdl_buffer, Destroy>;
 using Kernel = std::unique_ptr<rdl_kernel, Destroy>;
 using Basis = std::unique_ptr<rdl_basis, Destroy>;
 using Graph = std::unique_ptr<rdl_graph, Destroy>;
+using Neighbors = std::unique_ptr<rdl_neighbors, Destroy>;
 
 // Where a case runs: a context, and the dtype of its real buffers.
 struct Target {
@@ -52,6 +54,7 @@ Buffer window(const Target& target, const Buffer& whole, int64_t offset, const S
 Kernel make_kernel(const Target& target, const Tensor& parameters);
 
 Basis make_basis(const Target& target, int64_t count, double cutoff);
+Neighbors make_neighbors(const Target& target, double cutoff);
 
 Shape shape_of(const Buffer& buffer);
 void upload(const Buffer& buffer, const Values& values);

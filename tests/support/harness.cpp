@@ -66,3 +66,9 @@ std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
+
+std::string data_folder() {
+  std::string folder = environment("RADIALIS_TEST_DATA");
+  if (folder.empty()) skip_case("RADIALIS_TEST_DATA is not set");
+  return folder;
+}

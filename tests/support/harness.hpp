@@ -23,6 +23,9 @@ std::string take_skip_reason();
 // The value of an environment variable, or "" where it is unset.
 std::string environment(const char* name);
 
+// $RADIALIS_TEST_DATA. Skips the case where it is unset.
+std::string data_folder();
+
 #define ON_CPU(body, name, ...)             \
   TEST_CASE(name " [cpu]") {                \
     run_case(RDL_CPU, {__VA_ARGS__}, body); \
