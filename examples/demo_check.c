@@ -5,7 +5,13 @@
 #include "demo.h"
 #include "support.h"
 
-enum { SAMPLE_ROWS = 200 };
+int64_t sampled_row(int64_t sample, int64_t rows) {
+  return sample * (rows - 1) / (SAMPLE_ROWS - 1);
+}
+
+double worse(double a, double b) {
+  return b > a || isnan(b) ? b : a;
+}
 
 typedef double (*EntryError)(const Inputs* inputs, int64_t row, int64_t column, double value);
 
@@ -15,11 +21,10 @@ static double largest_error(rdl_context* context, const Inputs* inputs, const rd
   require(rdl_buffer_shape(matrix, shape));
   double largest = 0;
   for (int64_t sample = 0; sample < SAMPLE_ROWS && shape[0] > 0; ++sample) {
-    const int64_t row = sample * (shape[0] - 1) / (SAMPLE_ROWS - 1);
+    const int64_t row = sampled_row(sample, shape[0]);
     float* values = download_row(context, matrix, row);
     for (int64_t column = 0; column < shape[1]; ++column) {
-      const double error = entry_error(inputs, row, column, values[column]);
-      if (error > largest || isnan(error)) largest = error;
+      largest = worse(largest, entry_error(inputs, row, column, values[column]));
     }
     free(values);
   }
@@ -45,9 +50,9 @@ static double aggregate_entry(const Inputs* inputs, int64_t atom, int64_t featur
   const Pairs* pairs = &inputs->pairs;
   double sum = 0;
   double magnitude = DBL_MIN; /* an atom may have no neighbours */
-  for (int64_t e = pairs->row_ptr[atom]; e < pairs->row_ptr[atom + 1]; ++e) {
+  for (int64_t e = pairs->row_starts[atom]; e < pairs->row_starts[atom + 1]; ++e) {
     const double term =
-        (double)inputs->weights[e] * inputs->x[(pairs->col_idx[e] * WIDTH) + feature];
+        (double)pairs->distances[e] * inputs->x[(pairs->columns[e] * (int64_t)WIDTH) + feature];
     sum += term;
     magnitude += fabs(term);
   }

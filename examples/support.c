@@ -94,12 +94,15 @@ static rdl_status fill(const void* buffer) {
 }
 
 double measure_write_rate(rdl_context* context) {
-  /* Half a gigabyte, to be well beyond the caches. */
-  rdl_buffer* buffer = new_buffer(context, RDL_F32, INT64_C(1) << 27, 0, NULL);
-  const double seconds = seconds_per_call(context, fill, (const void*)&buffer);
-  const double rate = (double)buffer_bytes(buffer) / seconds;
-  rdl_buffer_destroy(buffer);
-  return rate;
+  /* A CPU is fastest within its caches, and a GPU once a launch no longer counts. */
+  double best = 0;
+  for (int64_t count = INT64_C(1) << 15; count <= INT64_C(1) << 27; count *= 4) {
+    rdl_buffer* buffer = new_buffer(context, RDL_F32, count, 0, NULL);
+    const double seconds = seconds_per_call(context, fill, (const void*)&buffer);
+    best = fmax(best, (double)buffer_bytes(buffer) / seconds);
+    rdl_buffer_destroy(buffer);
+  }
+  return best;
 }
 
 double next_uniform(uint64_t* state) {

@@ -28,7 +28,7 @@ float* download_row(rdl_context* context, const rdl_buffer* matrix, int64_t row)
 double seconds_per_call(rdl_context* context, rdl_status (*call)(const void*),
                         const void* argument);
 
-/* The bytes a second at which the context's memory can be written. */
+/* The most bytes a second at which a buffer of any size is filled. */
 double measure_write_rate(rdl_context* context);
 
 /* The next number in [0, 1) of a sequence that is the same everywhere. */
