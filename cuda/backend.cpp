@@ -16,6 +16,8 @@ class CudaBackend final : public cuda::Device {
   IndexFaults load_graph(const GraphSource& source, Graph& graph) override {
     return cuda::load_graph(*this, source, graph);
   }
+  void allocate_graph(Graph& graph) override { cuda::allocate_graph(*this, graph); }
+  std::unique_ptr<NeighborSearch> make_search() override { return cuda::make_search(*this); }
   void aggregate(const AggregateCall& call) override { cuda::aggregate(*this, call); }
 };
 

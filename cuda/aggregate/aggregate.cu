@@ -10,32 +10,38 @@ namespace {
 
 constexpr int threads = 256;
 
-// A block adds one long row's pieces for 32 features, in a fixed order.
+// A block adds one long row's pieces for 32 features at a time, in a fixed order.
 template <class T>
-__global__ __launch_bounds__(threads) void add_pieces(const LongRow* long_rows, unsigned slices,
+__global__ __launch_bounds__(threads) void add_pieces(const LongRow* long_rows, int64_t count,
+                                                      const Counter* live_count, int64_t slices,
                                                       View<T, 2> partial_sums, rdl_update update,
                                                       View<T, 2> out) {
   constexpr int warps = threads / warp_lanes;
   constexpr int block_terms = 8;
   __shared__ T warp_sums[warps][warp_lanes];
-  const LongRow row = long_rows[blockIdx.x / slices];
-  const int64_t feature = int64_t{blockIdx.x % slices} * warp_lanes + threadIdx.x;
-  const bool present = feature < out.shape[1];
   await_earlier_work();
+  if (live_count != nullptr) count = static_cast<int64_t>(*live_count);
 
-  math::LongSum<T> sum;
-  for (int piece = threadIdx.y; present && piece < row.pieces; sum.carry()) {
+  for (int64_t task = blockIdx.x; task < count * slices; task += gridDim.x) {
+    const LongRow row = long_rows[task / slices];
+    const int64_t feature = task % slices * warp_lanes + threadIdx.x;
+    const bool present = feature < out.shape[1];
+    math::LongSum<T> sum;
+    for (int piece = threadIdx.y; present && piece < row.pieces; sum.carry()) {
 #pragma unroll
-    for (int term = 0; term < block_terms; ++term, piece += warps) {
-      sum.block += piece < row.pieces ? partial_sums(row.first_piece + piece, feature) : T{};
+      for (int term = 0; term < block_terms; ++term, piece += warps) {
+        sum.block += piece < row.pieces ? partial_sums(row.first_piece + piece, feature) : T{};
+      }
     }
+    warp_sums[threadIdx.y][threadIdx.x] = sum.value();
+    __syncthreads();
+    if (present && threadIdx.y == 0) {
+      T total = 0;
+      for (const auto& sums : warp_sums) total += sums[threadIdx.x];
+      out(row.row, feature) = updated(update, out(row.row, feature), total);
+    }
+    __syncthreads();
   }
-  warp_sums[threadIdx.y][threadIdx.x] = sum.value();
-  __syncthreads();
-  if (!present || threadIdx.y != 0) return;
-  T total = 0;
-  for (const auto& sums : warp_sums) total += sums[threadIdx.x];
-  out(row.row, feature) = updated(update, out(row.row, feature), total);
 }
 
 template <class T>
@@ -61,7 +67,12 @@ void launch_teams(Device& device, const Aggregation<T>& job, SegmentList<T> piec
   pieces.per_block = teams;
   rows.per_block = teams * static_cast<int>(std::clamp<int64_t>(
                                filling, 1, Team::regime == Regime::small ? 1 : 4));
-  const int64_t piece_blocks = ceil_div(pieces.count, pieces.per_block);
+  int64_t piece_blocks = ceil_div(pieces.count, pieces.per_block);
+  // A live graph seldom has any pieces, so few blocks stand by for them.
+  if (job.live && Team::regime != Regime::small) {
+    piece_blocks = std::min<int64_t>(
+        piece_blocks, device.multiprocessors() * most_segment_threads / block_threads);
+  }
   const int64_t slice_blocks =
       piece_blocks + (in_shares ? device.multiprocessors() : ceil_div(rows.count, rows.per_block));
   launch(device, sum_segments<Team>, {slices * slice_blocks, dim3(block_threads)}, job, pieces,
@@ -103,34 +114,50 @@ void aggregate_as(Device& device, const AggregateCall& call) {
   constexpr int width = packet_width<T>;
   constexpr int line = 8 * width;  // The elements in a cache line.
   const Graph& graph = call.graph;
-  const auto& plan = static_cast<const SegmentPlan&>(*graph.plan);
+  const SegmentPlan& plan = plan_of(graph);
+  const auto piece_count = static_cast<int64_t>(plan.counts.pieces);
+  const auto long_row_count = static_cast<int64_t>(plan.counts.long_rows);
+  const PieceCounts* const live = graph.live ? &plan.arrays.tally->counts : nullptr;
   const View<T, 2> out(call.out);
   const int64_t features = out.shape[1];
   View<T, 2> partial_sums = out;
   partial_sums.strides[0] = round_up(features, width);
-  partial_sums.data = device.scratch().take<T>(plan.piece_count * partial_sums.strides[0]);
+  partial_sums.data = device.scratch().take<T>(piece_count * partial_sums.strides[0]);
 
   // The kernels step from row to row by a 32-bit number of bytes.
   const bool far_apart =
       std::abs(call.x.strides[0]) > std::numeric_limits<int32_t>::max() / int64_t{sizeof(T)};
   const Aggregation<T> job{graph.edge_columns, static_cast<const T*>(call.weights),
-                           View<const T, 2>(far_apart ? pack(device, call.x) : call.x)};
+                           View<const T, 2>(far_apart ? pack(device, call.x) : call.x), graph.live};
   const bool in_packets = rows_are_aligned(job.x) && features % width == 0;
 
   // Where rows share columns, one large block on each multiprocessor keeps those in its cache.
   const bool in_shares = plan.local && graph.rows >= int64_t{128} * device.multiprocessors();
-  const SegmentList<T> pieces{plan.pieces, plan.piece_count, 0,   nullptr,
-                              RDL_SET,     partial_sums,     true};
-  const SegmentList<T> rows{
-      plan.rows, graph.rows,           0, in_shares ? plan.shares : nullptr, call.update,
-      out,       rows_are_aligned(out)};
+  const SegmentList<T> pieces{plan.arrays.pieces,
+                              piece_count,
+                              live != nullptr ? &live->pieces : nullptr,
+                              0,
+                              nullptr,
+                              RDL_SET,
+                              partial_sums,
+                              true};
+  const SegmentList<T> rows{plan.arrays.rows,
+                            graph.rows,
+                            nullptr,
+                            0,
+                            in_shares ? plan.arrays.shares : nullptr,
+                            call.update,
+                            out,
+                            rows_are_aligned(out)};
   const auto run = [&](auto team) { launch_teams<decltype(team)>(device, job, pieces, rows); };
 
-  const int64_t line_sums = (graph.rows + plan.piece_count) * ceil_div(features, line);
+  const int64_t line_sums = (graph.rows + piece_count) * ceil_div(features, line);
+  // One warp each fills the device. A long row would hold up even a few times that many.
+  const int64_t few_sums = int64_t{device.multiprocessors()} * (most_segment_threads / warp_lanes) *
+                           (piece_count > 0 && !graph.live ? 2 : 1);
   if (!in_packets) {
     with_element_team<T>(features, run);
-  } else if (features > line / 2 &&
-             line_sums * warp_lanes <= int64_t{most_segment_threads} * device.multiprocessors()) {
+  } else if (features > line / 2 && line_sums <= few_sums) {
     // Too little work to fill the device, so what counts is how soon one row is done.
     run(Team<T, width, 8, 1, 4, Regime::small>{});
   } else if (!plan.local && job.x.strides[0] % line == 0 && features >= line) {
@@ -140,11 +167,13 @@ void aggregate_as(Device& device, const AggregateCall& call) {
     with_packet_team<T>(features / width, run);
   }
 
-  if (plan.long_row_count == 0) return;
+  if (long_row_count == 0) return;
   const int64_t slices = ceil_div(features, warp_lanes);
+  const int64_t most_blocks = int64_t{graph.live ? 4 : 64} * device.multiprocessors();
   launch(device, add_pieces<T>,
-         {plan.long_row_count * slices, dim3(warp_lanes, threads / warp_lanes)}, plan.long_rows,
-         static_cast<unsigned>(slices), partial_sums, call.update, out);
+         {std::min(long_row_count * slices, most_blocks), dim3(warp_lanes, threads / warp_lanes)},
+         plan.arrays.long_rows, long_row_count, live != nullptr ? &live->long_rows : nullptr,
+         slices, partial_sums, call.update, out);
 }
 
 }  // namespace

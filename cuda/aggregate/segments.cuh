@@ -41,6 +41,7 @@ struct Aggregation {
   const int32_t* edge_columns;
   const T* weights;
   View<const T, 2> x;
+  bool live;  // Earlier work may still be writing the graph.
 };
 
 // A run of segments, and where their sums go.
@@ -48,11 +49,29 @@ template <class T>
 struct SegmentList {
   const Segment* segments;
   int64_t count;
+  const Counter* live_count;  // If not null, the true count, which `count` only bounds.
   int per_block;
   const int32_t* shares;  // If not null, each block's bounds.
   rdl_update update;
   View<T, 2> sums;
   bool aligned;  // Whether `sums` takes whole packets.
+
+  struct Run {
+    int64_t first;
+    int count;
+  };
+
+  // The segments of one block, of `blocks` if the list is live.
+  __device__ Run run(unsigned block, unsigned blocks) const {
+    if (shares != nullptr) return {shares[block], shares[block + 1] - shares[block]};
+    const int64_t total = live_count != nullptr ? static_cast<int64_t>(*live_count) : count;
+    const int each =
+        live_count != nullptr
+            ? max(per_block, static_cast<int>(ceil_div(static_cast<unsigned>(total), blocks)))
+            : per_block;
+    const int64_t first = int64_t{block} * each;
+    return {first, clamped(total - first, each)};
+  }
 };
 
 // Each lane of a team fetches one edge, and hands it round by shuffles.
@@ -123,7 +142,10 @@ __device__ __forceinline__ void sum_segment(const Aggregation<T>& job, const Seg
   const auto row_bytes = static_cast<int32_t>(job.x.strides[0] * sizeof(T));
   const int longest = __reduce_max_sync(whole_warp, segment.edges);
 
-  Part sums[Team::packets]{};
+  Part sums[Team::packets];
+  for (Part& part : sums) {
+    for (T& sum : part.at) sum = segment.first_edge == Segment::failed ? T{NAN} : T{};
+  }
   T weight = reader.weight(0);
 #pragma unroll 1
   for (int first = 0; first < longest; first += Team::size) {
@@ -185,20 +207,20 @@ __global__ __launch_bounds__(most_segment_threads,
                                                   const __grid_constant__ SegmentList<T> rows,
                                                   unsigned piece_blocks, Divisor slice_blocks) {
   __shared__ int drawn;
+  if (job.live) await_earlier_work();
   const auto [slice, block] = slice_blocks.divide(blockIdx.x);
   const SegmentList<T>& list = block < piece_blocks ? pieces : rows;
   const unsigned run = block < piece_blocks ? block : block - piece_blocks;
-  const int64_t first = list.shares != nullptr ? list.shares[run] : int64_t{run} * list.per_block;
-  const int count = list.shares != nullptr ? list.shares[run + 1] - static_cast<int>(first)
-                                           : clamped(list.count - first, list.per_block);
+  const auto own = list.run(run, piece_blocks);
+  const int count = own.count;
   const SlicePlace<Team> place(job, list, slice);
   const int teams = blockDim.x / Team::size;
   const int team_in_warp = threadIdx.x % warp_lanes / Team::size;
   const auto segment_at = [&](int index) {
-    return index < count ? list.segments[first + index] : Segment{0, -1, 0};
+    return index < count ? list.segments[own.first + index] : Segment{0, -1, 0};
   };
 
-  // A graph never changes, so its first indices can be on their way before the wait.
+  // Unless the graph is live, its first indices can be on their way before the wait.
   Segment segment = segment_at(threadIdx.x / Team::size);
   int32_t column = EdgeReader<Team>{job, segment}.column(0);
   if constexpr (Team::regime == Regime::small) {

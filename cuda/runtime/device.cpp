@@ -11,12 +11,13 @@ namespace {
 // It touches no stream: the caller may have destroyed that, or be using it on another thread.
 struct DeviceFree {
   CUcontext owner;
+  decltype(&cudaFree) release;
 
   void operator()(void* data) const noexcept {
     const ContextRestorer restorer;
     make_current(owner);
     const OutsideCaptures outside;
-    (void)cudaFree(data);  // It waits for queued work. At exit it fails, harmlessly.
+    (void)release(data);  // It waits for queued work. At exit it fails, harmlessly.
     (void)cudaGetLastError();
   }
 };
@@ -51,6 +52,7 @@ Device::Device(int32_t number) : number_(number < 0 ? current_device() : number)
   name_ = properties.name;
   multiprocessors_ = properties.multiProcessorCount;
   cache_bytes_ = properties.l2CacheSize;
+  memory_bytes_ = static_cast<int64_t>(properties.totalGlobalMem);
   overlaps_launches_ = kernel_code_version() >= 90;
 }
 
@@ -103,6 +105,7 @@ void Device::use(const Memory& memory) {
   if (memory != nullptr && capture().state == Capture::open) ownership_.share(capture(), memory);
 }
 
+// CUDA would refuse the wait too, but by ruining the capture.
 void Device::refuse_capture() {
   require(capture().state == Capture::none,
           "this call waits for the device, so it cannot be made while the stream is being "
@@ -120,7 +123,14 @@ Memory Device::allocate(int64_t bytes) {
          " more bytes; free some memory or ask for less");
   }
   check(status, "allocate memory");
-  return {data, DeviceFree{primary_}};
+  return {data, DeviceFree{primary_, cudaFree}};
+}
+
+Memory Device::allocate_shared(int64_t bytes) {
+  const OutsideCaptures outside;
+  void* data = nullptr;
+  check(cudaHostAlloc(&data, bytes, cudaHostAllocMapped), "allocate pinned memory");
+  return {data, DeviceFree{primary_, cudaFreeHost}};
 }
 
 void* Device::reach(void* data) {

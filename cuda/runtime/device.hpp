@@ -27,15 +27,15 @@ class Device : public Backend {
   void set_stream(void* stream) final;
   void set_threads(int32_t /*threads*/) final {}
   void synchronize() final;
+  void refuse_capture() final;
 
   Memory allocate(int64_t bytes) final;
+  Memory allocate_shared(int64_t bytes) final;
+  int64_t memory_bytes() const final { return memory_bytes_; }
   void use(const Memory& memory) final;
   void* reach(void* data) final;
   void upload(const void* host, int64_t bytes, void* data) final;
   void download(const void* data, int64_t bytes, void* host) final;
-
-  // For a call that must wait: CUDA itself would refuse it too, but by ruining the capture.
-  void refuse_capture();
 
   cudaStream_t stream() const { return stream_; }
   int multiprocessors() const { return multiprocessors_; }
@@ -51,6 +51,7 @@ class Device : public Backend {
   std::string name_;
   int multiprocessors_ = 0;
   int64_t cache_bytes_ = 0;
+  int64_t memory_bytes_ = 0;
   bool overlaps_launches_ = false;
   CUcontext primary_ = nullptr;
   CUcontext callers_ = nullptr;

@@ -1,0 +1,238 @@
+// Checks a search's input and sorts its points into bins.
+#include <algorithm>
+#include <cub/block/block_scan.cuh>
+
+#include "neighbors/table.cuh"
+#include "runtime/sort.hpp"
+
+namespace radialis::cuda {
+namespace {
+
+constexpr int threads = 256;
+// Up to here one block does every phase, which saves four launches.
+constexpr int64_t most_block_items = 512;
+// Up to here a point finds its place in its bin by counting. That beats a radix sort, but is
+// quadratic in a bin's points.
+constexpr int64_t most_ranked_points = 65536;
+
+struct Binning {
+  SearchInput input;
+  SearchState state;
+  uint32_t* owners;  // Of each point's bin: the sort's keys. Null where there is no sort.
+  uint32_t* points;  // In bin order, once sorted or scattered.
+};
+
+template <class Body>
+__device__ void for_each(int64_t count, Body body) {
+  for (int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x; i < count;
+       i += int64_t{gridDim.x} * threads) {
+    body(i);
+  }
+}
+
+__device__ void report(const SearchState& state, SearchFault fault) {
+  // Reading first spares a million NaNs the same atomic.
+  if (fault && fault.code > __ldcg(&state.counters->fault))
+    atomicMax(&state.counters->fault, fault.code);
+}
+
+struct Prepare {
+  __device__ void operator()(const Binning& job) const {
+    const SearchState& state = job.state;
+    for_each(state.system_count, [&](int64_t system) {
+      SystemEntry entry{};
+      entry.range = job.input.range(system);
+      entry.fault = job.input.set_bins(system, entry.bins);
+      // In a narrow cell, one bin is nearby once for each of its images.
+      bool repeats = false;
+      for (const int64_t count : entry.bins.counts().at)
+        repeats = repeats || count == 1 || count == 2;
+      entry.bins_at_once = repeats && entry.range.points >= 1 << 26 ? 1 : warp_lanes;
+      state.systems[system] = entry;
+      if (!state.has_queries) state.first_rows[system] = entry.range.first;
+    });
+    for_each(2 * (int64_t{state.slot_mask} + 1),
+             [&](int64_t i) { reinterpret_cast<uint4*>(state.slots)[i] = {}; });
+    for_each(state.level_starts[state.levels], [&](int64_t i) { state.level_sums[i] = 0; });
+    for_each(1, [&](int64_t) { *state.counters = {}; });
+    if (state.has_queries && blockIdx.x == 0) find_first_queries(job);
+  }
+
+  static __device__ void find_first_queries(const Binning& job) {
+    using Scan = cub::BlockScan<int64_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ typename Scan::TempStorage storage;
+    int64_t before = 0;
+    for (int64_t first = 0; first < job.state.system_count; first += threads) {
+      const int64_t system = first + threadIdx.x;
+      const bool present = system < job.state.system_count;
+      int64_t sum = present && job.input.is_valid(system) ? job.input.range(system).rows : 0;
+      int64_t total = 0;
+      Scan(storage).ExclusiveSum(sum, sum, total);
+      if (present) job.state.first_rows[system] = before + sum;
+      before += total;
+      __syncthreads();
+    }
+  }
+};
+
+struct Place {
+  __device__ void operator()(const Binning& job) const {
+    const SearchState& state = job.state;
+    for_each(state.system_count, [&](int64_t system) {
+      const SystemEntry& entry = state.systems[system];
+      report(state, entry.fault);
+      if (entry.range.rows > state.rows - max(state.first_rows[system], int64_t{0})) {
+        report(state, SearchFault::at(SearchFault::system_invalid, system));
+      }
+    });
+    for_each(state.site_count(), [&](int64_t index) {
+      const bool is_query = index >= state.points;
+      const Site site = placed(job, is_query, is_query ? index - state.points : index);
+      state.sites[index] = site;
+      if (is_query) return;
+      const auto point = static_cast<uint32_t>(index);
+      auto owner = static_cast<uint32_t>(state.points);
+      if (site.system >= 0) {
+        __threadfence();
+        const uint32_t slot = insert(state, point, site.key, site.system);
+        state.sites[index].slot = slot;
+        state.sites[index].arrival = atomicAdd(&state.slots[slot].count, 1);
+        if (job.owners != nullptr) owner = __ldcg(&state.slots[slot].owner) - 1;
+      }
+      if (job.owners == nullptr) return;
+      job.owners[index] = owner;
+      job.points[index] = point;
+    });
+  }
+
+  static __device__ Site placed(const Binning& job, bool is_query, int64_t index) {
+    const SearchState& state = job.state;
+    Site site{};
+    site.system = -1;
+    if (state.system_count == 0) return site;
+    const auto first_of = [&](int64_t system) {
+      return is_query ? state.first_rows[system] : state.systems[system].range.first;
+    };
+    int64_t system = 0;  // The last that starts at or before `index`.
+    for (int64_t past = state.system_count; past - system > 1;) {
+      const int64_t middle = (system + past) / 2;
+      (first_of(middle) <= index ? system : past) = middle;
+    }
+    const SystemEntry& entry = state.systems[system];
+    if (entry.fault) return site;
+    const int64_t within = index - first_of(system);
+    if (within < 0 || within >= (is_query ? entry.range.rows : entry.range.points)) return site;
+
+    site.position = is_query ? job.input.queries.at(index) : job.input.positions.at(index);
+    math::PlacedPoint point{};
+    const SearchFault fault = point_fault(entry.bins.place(site.position, point), is_query, index);
+    report(state, fault);
+    if (fault) return site;
+    site.key = to_key(point.bin);
+    site.local = point.local;
+    site.system = static_cast<int32_t>(system);
+    site.wrap = point.wrap;
+    site.has_row = is_query || within < entry.range.rows ? 1 : 0;
+    return site;
+  }
+};
+
+template <class Body>
+__device__ void for_each_binned(const SearchState& state, Body body) {
+  for_each(state.points, [&](int64_t point) {
+    const Site& site = state.sites[point];
+    if (site.system >= 0) body(static_cast<uint32_t>(point), site, state.slots[site.slot]);
+  });
+}
+
+__device__ void put_sorted(const SearchState& state, uint32_t point, int64_t place) {
+  const Site& site = state.sites[point];
+  const auto index = static_cast<int32_t>(point);
+  const Candidate candidate{site.local, index};
+  const ExactPoint exact{site.position, index, site.wrap.is_zero() ? 0 : 1};
+  state.candidates[place] = candidate;
+  state.exact[place] = exact;
+}
+
+struct StartBins {
+  __device__ void operator()(const Binning& job) const {
+    for_each_binned(job.state, [&](uint32_t point, const Site&, Slot& slot) {
+      if (slot.owner == point + 1) slot.start = atomicAdd(&job.state.counters->sorted, slot.count);
+    });
+  }
+};
+
+struct Scatter {
+  __device__ void operator()(const Binning& job) const {
+    for_each_binned(job.state, [&](uint32_t point, const Site& site, const Slot& slot) {
+      job.points[slot.start + site.arrival] = point;
+    });
+  }
+};
+
+struct Rank {
+  __device__ void operator()(const Binning& job) const {
+    for_each_binned(job.state, [&](uint32_t point, const Site&, const Slot& slot) {
+      const uint32_t* const members = job.points + slot.start;
+      const uint32_t count = slot.count;
+      uint32_t place = slot.start;
+#pragma unroll 8
+      for (uint32_t i = 0; i < count; ++i) place += members[i] < point ? 1 : 0;
+      put_sorted(job.state, point, place);
+    });
+  }
+};
+
+struct GatherSorted {
+  __device__ void operator()(const Binning& job) const {
+    const SearchState& state = job.state;
+    for_each(state.points, [&](int64_t place) {
+      const uint32_t owner = job.owners[place];
+      if (owner == state.points) return;
+      const uint32_t point = job.points[place];
+      if (place == 0 || job.owners[place - 1] != owner) {
+        state.slots[state.sites[point].slot].start = static_cast<uint32_t>(place);
+      }
+      put_sorted(state, point, place);
+    });
+  }
+};
+
+// Several phases need a grid of one block.
+template <class... Phases>
+__global__ __launch_bounds__(threads) void binning_kernel(const __grid_constant__ Binning job) {
+  await_earlier_work();
+  ((Phases{}(job), __syncthreads()), ...);
+}
+
+}  // namespace
+
+void bin_points(Device& device, const SearchInput& input, const SearchState& state) {
+  const int64_t items = std::max({state.site_count(), state.system_count, int64_t{1}});
+  const Grid grid{ceil_div(items, threads), threads};
+  Binning job{input, state, nullptr, nullptr};
+
+  if (state.points > most_ranked_points) {
+    const auto count = static_cast<uint32_t>(state.points);
+    PairSort sort(device, count, count);
+    launch(device, binning_kernel<Prepare>, grid, job);
+    launch(device, binning_kernel<Place>, grid, Binning{input, state, sort.keys(), sort.values()});
+    sort.run();
+    launch(device, binning_kernel<GatherSorted>, grid,
+           Binning{input, state, sort.keys(), sort.values()});
+    return;
+  }
+
+  job.points = device.scratch().take<uint32_t>(state.points);
+  if (items <= most_block_items) {
+    return launch(device, binning_kernel<Prepare, Place, StartBins, Scatter, Rank>, {1, threads},
+                  job);
+  }
+  for (auto* const phase :
+       {binning_kernel<Prepare>, binning_kernel<Place>, binning_kernel<StartBins>,
+        binning_kernel<Scatter>, binning_kernel<Rank>}) {
+    launch(device, phase, grid, job);
+  }
+}
+
+}  // namespace radialis::cuda

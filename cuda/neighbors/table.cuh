@@ -1,0 +1,75 @@
+// The hash table of occupied bins, by which empty space costs nothing. Which slot a bin gets
+// depends on timing, and no result depends on that.
+#pragma once
+
+#include "neighbors/state.hpp"
+#include "runtime/launch.cuh"
+
+namespace radialis::cuda {
+
+__device__ inline BinKey to_key(const math::Bin& bin) {
+  BinKey key{};
+  for (int axis = 0; axis < 3; ++axis) {
+    key.low[axis] = static_cast<uint32_t>(bin[axis]);
+    key.high |= static_cast<uint32_t>(bin[axis] >> 32 & 0xff) << 8 * axis;
+  }
+  return key;
+}
+
+__device__ inline math::Bin to_bin(const BinKey& key) {
+  math::Bin bin{};
+  for (int axis = 0; axis < 3; ++axis) {
+    bin[axis] = static_cast<int8_t>(key.high >> 8 * axis) * (int64_t{1} << 32) + key.low[axis];
+  }
+  return bin;
+}
+
+__device__ inline bool operator==(const BinKey& a, const BinKey& b) {
+  return ((a.low[0] ^ b.low[0]) | (a.low[1] ^ b.low[1]) | (a.low[2] ^ b.low[2]) |
+          (a.high ^ b.high)) == 0;
+}
+
+// Four bins in a row get neighbouring slots, since they are looked up together.
+__device__ inline uint32_t first_slot(const BinKey& key, int32_t system) {
+  constexpr uint32_t odd = 0x9e3779b1;  // 2^32 over the golden ratio.
+  uint32_t hash = system + key.high * odd;
+  for (const uint32_t word : {key.low[0], key.low[1], key.low[2] >> 2}) {
+    hash = (hash ^ word) * odd;
+    hash ^= hash >> 15;
+  }
+  hash *= odd;
+  return (hash ^ hash >> 16) + (key.low[2] & 3);
+}
+
+// Returns the slot of the bin of `point`, whose Site the whole device must already see.
+__device__ inline uint32_t insert(const SearchState& state, uint32_t point, const BinKey& key,
+                                  int32_t system) {
+  for (uint32_t at = first_slot(key, system);; ++at) {
+    Slot& slot = state.slots[at & state.slot_mask];
+    const uint32_t owner = atomicCAS(&slot.owner, 0, point + 1);
+    if (owner == 0) {
+      slot.key = key;
+      slot.system = system;
+      return at & state.slot_mask;
+    }
+    // The slot's own key may still be on its way, and this multiprocessor's cache may be stale.
+    __threadfence();
+    const Site& theirs = state.sites[owner - 1];
+    const auto their_key =
+        math::bit_cast<BinKey>(__ldcg(reinterpret_cast<const uint4*>(&theirs.key)));
+    if (__ldcg(&theirs.system) == system && their_key == key) return at & state.slot_mask;
+  }
+}
+
+// The bin's slot, or an empty one.
+__device__ inline Slot look_up(const SearchState& state, const BinKey& key, int32_t system) {
+  for (uint32_t at = first_slot(key, system);; ++at) {
+    const auto* const words = reinterpret_cast<const uint4*>(state.slots + (at & state.slot_mask));
+    const uint4 both[] = {words[0], words[1]};
+    Slot slot;
+    memcpy(&slot, both, sizeof(slot));
+    if (slot.owner == 0 || (slot.key == key && slot.system == system)) return slot;
+  }
+}
+
+}  // namespace radialis::cuda
