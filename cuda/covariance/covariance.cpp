@@ -1,5 +1,6 @@
 // Chooses the cheapest way to compute a covariance matrix.
 #include <algorithm>
+#include <limits>
 
 #include "core/view.hpp"
 #include "covariance/paths.hpp"
@@ -38,7 +39,8 @@ Costs estimate_costs(const Device& device, const CovarianceCall& call) {
 
 void covariance(Device& device, const CovarianceCall& call) {
   if (call.x1.shape[2] <= most_register_dimensions) return covariance_in_registers(device, call);
-  const Costs costs = estimate_costs(device, call);
+  Costs costs = estimate_costs(device, call);
+  if (call.family == plain_distance) costs.products = std::numeric_limits<double>::infinity();
   if (costs.pairs < std::min(costs.tiles, costs.products)) return covariance_by_pairs(device, call);
   costs.tiles < costs.products ? covariance_by_tiles(device, call)
                                : covariance_by_products(device, call);

@@ -10,16 +10,20 @@ namespace radialis::cuda {
 inline constexpr int tile_threads = 256;
 
 // For one pair, shared by `lanes` neighbouring lanes, a power of two. The whole warp calls it.
-template <class T>
+template <class Family, class T>
 __device__ T pair_distance(const CovarianceJob<T>& job, int64_t batch, int64_t row, int64_t column,
                            int lanes) {
   constexpr int block_terms = 8;
-  const auto parameters = job.parameters.template batch<T>(batch);
   const int lane = threadIdx.x & (lanes - 1);
   const T* x = kept(&job.x1(batch, row, lane));
   const T* y = kept(&job.x2(batch, column, lane));
-  const T* inverse = kept(&parameters.inverse_lengthscale(lane));
-  const int inverse_step = parameters.isotropic ? 0 : lanes;
+  const T* inverse = nullptr;
+  int inverse_step = 0;
+  if constexpr (Family::is_kernel) {
+    const auto parameters = parameters_of<Family>(job, batch);
+    inverse = kept(&parameters.inverse_lengthscale(lane));
+    inverse_step = parameters.isotropic ? 0 : lanes;
+  }
   math::LongSum<T> sum;
   for (int64_t left = job.dimensions() - lane; left > 0; left -= block_terms * lanes) {
     const int reach = clamped(left, block_terms * lanes);
@@ -31,14 +35,15 @@ __device__ T pair_distance(const CovarianceJob<T>& job, int64_t batch, int64_t r
       const bool present = term * lanes < reach;
       xs[term] = present ? *x : T{};
       ys[term] = present ? *y : T{};
-      inverses[term] = present ? *inverse : T{};
+      inverses[term] = Family::is_kernel && present ? *inverse : T{};
       x += lanes * job.x1.strides[2];
       y += lanes * job.x2.strides[2];
       inverse += inverse_step;
     }
 #pragma unroll
     for (int term = 0; term < block_terms; ++term) {
-      sum.block = add_squared_difference<true>(sum.block, xs[term], ys[term], inverses[term]);
+      sum.block =
+          add_squared_difference<Family::is_kernel>(sum.block, xs[term], ys[term], inverses[term]);
     }
     sum.carry();
   }
@@ -59,7 +64,7 @@ struct DifferenceStage {
 
 // For a square tile, by the whole block: calls `emit(row, column, squared_distance)` for each
 // entry, counted from the tile's corner. Points outside the matrix count as the origin.
-template <class T, class Emit>
+template <class Family, class T, class Emit>
 __device__ __forceinline__ void tile_distances(const CovarianceJob<T>& job, int64_t batch,
                                                int64_t top, int64_t left,
                                                DifferenceStage<T> (&stages)[2], Emit emit) {
@@ -67,7 +72,9 @@ __device__ __forceinline__ void tile_distances(const CovarianceJob<T>& job, int6
   constexpr int width = packet_width<T>;
   constexpr int threads_across = 16;
   constexpr int side = direct_tile_side / threads_across;  // Of a thread's entries.
-  const auto parameters = job.parameters.template batch<T>(batch);
+  // A distance's promise is relative, and 64 roundings in f32 could just miss it.
+  constexpr int block_terms = Family::is_kernel ? 64 : 32;
+  const auto parameters = parameters_of<Family>(job, batch);
   const bool scales_after_sum = parameters.scales_after_sum();
   const int down = threadIdx.x / threads_across;
   const int across = threadIdx.x % threads_across;
@@ -115,7 +122,7 @@ __device__ __forceinline__ void tile_distances(const CovarianceJob<T>& job, int6
     if (next < job.dimensions()) fetch(next, stages[(step + 1) % 2]);
     scales_after_sum ? accumulate(stages[step % 2], std::false_type{})
                      : accumulate(stages[step % 2], std::true_type{});
-    if (next % 64 != 0) continue;
+    if (next % block_terms != 0) continue;
 #pragma unroll
     for (int entry = 0; entry < side * side; ++entry) sums[entry / side][entry % side].carry();
   }

@@ -21,12 +21,14 @@ __global__ __launch_bounds__(tile_threads) void tile_kernel(CovarianceJob<T> job
   const SquareTile<T> tile(order);
   await_earlier_work();
   if (tile.is_mirrored(job)) return;
-  const T variance = job.parameters.template batch<T>(tile.batch).variance();
-  tile_distances(job, tile.batch, tile.top, tile.left, shared.stages,
-                 [&](int row, int column, T squared_distance) {
-                   shared.values.at[row][column] = variance * Family::correlation(squared_distance);
-                 });
-  tile.write(job, shared.values);
+  const T variance = parameters_of<Family>(job, tile.batch).variance();
+  tile_distances<Family>(
+      job, tile.batch, tile.top, tile.left, shared.stages, [&](int row, int column, T square) {
+        shared.values.at[row][column] = entry_or_rescue<Family>(variance, square, [&] {
+          return job.rescued_distance(square, tile.batch, tile.top + row, tile.left + column);
+        });
+      });
+  tile.template write<Family>(job, shared.values);
 }
 
 template <class Family, class T>
@@ -40,9 +42,11 @@ __global__ __launch_bounds__(tile_threads) void pair_kernel(CovarianceJob<T> job
   const int64_t row = line - batch * job.rows();
 
   await_earlier_work();
-  const auto parameters = job.parameters.template batch<T>(batch);
-  T value =
-      parameters.variance() * Family::correlation(pair_distance(job, batch, row, column, lanes));
+  const auto parameters = parameters_of<Family>(job, batch);
+  const T variance = parameters.variance();
+  const T square = pair_distance<Family>(job, batch, row, column, lanes);
+  T value = entry_or_rescue<Family>(
+      variance, square, [&] { return job.rescued_distance(square, batch, row, column); });
   if (job.with_noise && row == column) value += parameters.noise();
   if (wanted < entries && (threadIdx.x & (lanes - 1)) == 0) {
     T& to = job.k(batch, row, column);

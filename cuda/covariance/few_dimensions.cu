@@ -42,9 +42,12 @@ class ColumnPacket {
   using Layout = SharedLayout<T, Dimensions>;
 
  public:
-  __device__ ColumnPacket(const Packet<T>* staged, Layout layout, KernelParameters<T> parameters,
-                          T variance, T first_inverse, int64_t dimensions)
-      : variance_(variance), squared_inverse_(first_inverse * first_inverse) {
+  template <class Parameters>
+  __device__ ColumnPacket(const Packet<T>* staged, Layout layout, Parameters parameters, T variance,
+                          T first_inverse, int64_t dimensions)
+      : staged_{staged->at, layout.columns(1) * Layout::width},
+        variance_(variance),
+        squared_inverse_(first_inverse * first_inverse) {
 #pragma unroll
     for (int d = 0; d < Dimensions; ++d) {
       y_[d] = staged[layout.columns(d)];
@@ -67,12 +70,17 @@ class ColumnPacket {
         sum = add_squared_difference<ScaleEach>(sum, x[d / width].at[d % width], y_[d].at[i],
                                                 inverse_[d]);
       }
-      values.at[i] = variance_ * Family::correlation(ScaleEach ? sum : sum * squared_inverse_);
+      values.at[i] =
+          entry_or_rescue<Family>(variance_, ScaleEach ? sum : sum * squared_inverse_, [&] {
+            return math::rescued_distance<T>(sum, {point->at, 1}, {staged_.first + i, staged_.step},
+                                             Dimensions);
+          });
     }
     return values;
   }
 
  private:
+  math::Coordinates<T> staged_;  // Of the first column, in shared memory.
   Packet<T> y_[Dimensions];
   T inverse_[Dimensions];
   T variance_;
@@ -101,7 +109,7 @@ __global__ __launch_bounds__(most_threads) void covariance_kernel(CovarianceJob<
   const PointStager<T, Dimensions> row_points(job.x1, batch, top, tiling.period, tiling.rows, 0,
                                               blockDim.x);
   // Parameters change only while the stream is idle, so they need not wait.
-  const auto parameters = job.parameters.template batch<T>(batch);
+  const auto parameters = parameters_of<Family>(job, batch);
   const T variance = parameters.variance();
   const T noise = parameters.noise();
   const T first_inverse = parameters.inverse_lengthscale(0);

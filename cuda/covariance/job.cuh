@@ -1,34 +1,10 @@
+// What all the paths do with a CovarianceJob.
 #pragma once
 
+#include "core/covariance_job.hpp"
 #include "runtime/packet.cuh"
 
 namespace radialis::cuda {
-
-// A CovarianceCall, as kernels take it.
-template <class T>
-struct CovarianceJob {
-  KernelTable parameters;
-  View<const T, 3> x1;
-  View<const T, 3> x2;
-  View<T, 3> k;
-  rdl_update update;
-  bool symmetric;
-  bool with_noise;
-
-  explicit CovarianceJob(const CovarianceCall& call)
-      : parameters(call.parameters),
-        x1(call.x1),
-        x2(call.x2),
-        k(call.k),
-        update(call.update),
-        symmetric(call.symmetric),
-        with_noise(call.with_noise) {}
-
-  RDL_INLINE int64_t batches() const { return k.shape[0]; }
-  RDL_INLINE int64_t rows() const { return k.shape[1]; }
-  RDL_INLINE int64_t columns() const { return k.shape[2]; }
-  RDL_INLINE int64_t dimensions() const { return x1.shape[2]; }
-};
 
 // Calls `body(family, job)` with the call's formula and its job in the call's precision.
 template <class Body>
@@ -37,6 +13,33 @@ void with_job(const CovarianceCall& call, Body&& body) {
     with_real_type(call.k.dtype,
                    [&](auto zero) { body(family, CovarianceJob<decltype(zero)>(call)); });
   });
+}
+
+// Stands in for a kernel's parameters where there is no table to read.
+template <class T>
+struct UnitParameters {
+  __device__ T variance() const { return 1; }
+  __device__ T noise() const { return 0; }
+  __device__ T inverse_lengthscale(int64_t /*dimension*/) const { return 1; }
+  __device__ bool scales_after_sum() const { return true; }
+};
+
+template <class Family, class T>
+__device__ __forceinline__ auto parameters_of(const CovarianceJob<T>& job, int64_t batch) {
+  if constexpr (Family::is_kernel) {
+    return job.parameters.template batch<T>(batch);
+  } else {
+    return UnitParameters<T>{};
+  }
+}
+
+// An entry from its sum of squared differences; `rescue()` gives a distance that the sum cannot.
+template <class Family, class T, class Rescue>
+__device__ __forceinline__ T entry_or_rescue(T variance, T squared_distance, Rescue rescue) {
+  if constexpr (!Family::is_kernel) {
+    if (Family::is_out_of_range(squared_distance)) return rescue();
+  }
+  return math::entry<Family>(variance, squared_distance);
 }
 
 // A thread's part in copying `count` points, `step` apart from `first`, into shared memory, for

@@ -19,6 +19,7 @@ void covariance_by_pairs(Device& device, const CovarianceCall& call);
 // Differences, in tiles.
 void covariance_by_tiles(Device& device, const CovarianceCall& call);
 // Inner products on the tensor cores, and differences wherever those are not accurate enough.
+// Not for plain distances.
 void covariance_by_products(Device& device, const CovarianceCall& call);
 
 }  // namespace radialis::cuda

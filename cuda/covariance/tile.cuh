@@ -42,13 +42,14 @@ struct Tile {
   }
 
   // The whole block calls it, once every thread has put in its values.
+  template <class Family>
   __device__ void write(const CovarianceJob<T>& job, Values& values) const {
     __syncthreads();
     const int rows = clamped(job.rows() - top, Rows);
     const int columns = clamped(job.columns() - left, Columns);
     // Entry (row, row + diagonal) is on the diagonal; far to the left means never.
     const int diagonal = job.symmetric ? clamped(top - left + Rows, Rows + Columns) - Rows : -Rows;
-    if (diagonal > -Rows) set_diagonal(job, diagonal, values);
+    if (Family::is_kernel && diagonal > -Rows) set_diagonal(job, diagonal, values);
 
     const bool plain =
         job.update == RDL_SET && rows == Rows && columns == Columns && diagonal == -Rows;

@@ -28,15 +28,47 @@ void check_parameters(const double* parameters, int64_t batch, int64_t count) {
 }
 
 // The points as (B, count, D).
-Array batched_points(const Array& points, const char* name, int64_t batch) {
+Array batched_points(const Array& points, const char* name, const char* matrix_name,
+                     int64_t batch) {
   require_rank(points, name, 2, 3, "(points, D) or (B, points, D)");
   require(points.shape[points.rank() - 1] <= most_dimensions, name, " has shape ", points.shape,
           ", which is past the limit of 2^31 dimensions");
   if (points.rank() == 2) return points.with_axis(0, batch, 0);
   if (points.shape[0] == 1) return points.without_axis(0).with_axis(0, batch, 0);
-  require(points.shape[0] == batch, name, " has ", points.shape[0], " batches, but k has ", batch,
-          "; give ", name, " as many as k, or one");
+  require(points.shape[0] == batch, name, " has ", points.shape[0], " batches, but ", matrix_name,
+          " has ", batch, "; give ", name, " as many as ", matrix_name, ", or one");
   return points;
+}
+
+// Two sets of points and their matrix, each with a batch axis.
+struct PairMatrix {
+  Array rows;
+  Array columns;
+  bool one_set;
+  Array entries;
+
+  const Array* second_set() const { return one_set ? nullptr : &columns; }
+};
+
+PairMatrix checked_pair_matrix(Backend& backend, const rdl_buffer* x1, const rdl_buffer* x2,
+                               const rdl_buffer* matrix, const char* name) {
+  Operands operands(backend);
+  const Array& first = operands.real_input(x1, "x1");
+  const Array& second = x2 != nullptr ? operands.real_input(x2, "x2") : first;
+  const Array& out = operands.real_output(matrix, name);
+
+  require_rank(out, name, 2, 3, "(N, M) or (B, N, M)");
+  const bool batched = out.rank() == 3;
+  const int64_t batch = batched ? out.shape[0] : 1;
+  const Array rows = batched_points(first, "x1", name, batch);
+  const Array columns = batched_points(second, "x2", name, batch);
+  require(rows.shape[2] == columns.shape[2], "x2 has ", columns.shape[2],
+          " dimensions, but x1 has ", rows.shape[2], "; give them the same last extent");
+  const int64_t n = rows.shape[1];
+  const int64_t m = columns.shape[1];
+  require_shape(out, name, batched ? Shape{batch, n, m} : Shape{n, m},
+                batched ? "(B, N, M)" : "(N, M)");
+  return {rows, columns, x2 == nullptr, batched ? out : out.with_axis(0, 1, 0)};
 }
 
 void check_kernel_fits(const Kernel& kernel, const Array& points) {
@@ -83,25 +115,15 @@ rdl_status rdl_covariance(const rdl_kernel* kernel, const rdl_buffer* x1, const 
   return on_backend(__func__, kernel, "kernel", [&](Backend& backend) {
     require(update >= RDL_SET && update <= RDL_MULTIPLY, "update is ", update,
             ", but it must be RDL_SET, RDL_ADD or RDL_MULTIPLY");
-    Operands operands(backend);
-    const Array& first = operands.real_input(x1, "x1");
-    const Array& second = x2 != nullptr ? operands.real_input(x2, "x2") : first;
-    const Array& out = operands.real_output(k, "k");
+    const PairMatrix matrix = checked_pair_matrix(backend, x1, x2, k, "k");
+    check_kernel_fits(kernel->kernel, matrix.rows);
+    covariance(backend, kernel->kernel, matrix.rows, matrix.second_set(), update, matrix.entries);
+  });
+}
 
-    require_rank(out, "k", 2, 3, "(N, M) or (B, N, M)");
-    const bool batched = out.rank() == 3;
-    const int64_t batch = batched ? out.shape[0] : 1;
-    const Array rows = batched_points(first, "x1", batch);
-    const Array columns = batched_points(second, "x2", batch);
-    require(rows.shape[2] == columns.shape[2], "x2 has ", columns.shape[2],
-            " dimensions, but x1 has ", rows.shape[2], "; give them the same last extent");
-    const int64_t n = rows.shape[1];
-    const int64_t m = columns.shape[1];
-    require_shape(out, "k", batched ? Shape{batch, n, m} : Shape{n, m},
-                  batched ? "(B, N, M)" : "(N, M)");
-    check_kernel_fits(kernel->kernel, rows);
-
-    covariance(backend, kernel->kernel, rows, x2 != nullptr ? &columns : nullptr, update,
-               batched ? out : out.with_axis(0, 1, 0));
+rdl_status rdl_distances(const rdl_buffer* x1, const rdl_buffer* x2, rdl_buffer* out) {
+  return on_backend(__func__, x1, "x1", [&](Backend& backend) {
+    const PairMatrix matrix = checked_pair_matrix(backend, x1, x2, out, "out");
+    distances(backend, matrix.rows, matrix.second_set(), matrix.entries);
   });
 }

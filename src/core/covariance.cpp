@@ -6,17 +6,18 @@
 #include "core/transfer.hpp"
 
 namespace radialis {
+namespace {
 
-void covariance(Backend& backend, const Kernel& kernel, const Array& x1, const Array* x2,
-                rdl_update update, const Array& k) {
+void fill_matrix(Backend& backend, rdl_family family, const KernelTable& parameters,
+                 const Array& x1, const Array* x2, rdl_update update, const Array& k) {
   if (k.empty()) return;
   const bool one_set = x2 == nullptr;
-  CovarianceCall call{kernel.family(),
-                      kernel.table(backend, k.dtype),
+  CovarianceCall call{family,
+                      parameters,
                       x1,
                       one_set ? x1 : *x2,
                       one_set || x1.is_same_view(*x2),
-                      one_set,
+                      one_set && family != plain_distance,
                       update,
                       k};
 
@@ -31,6 +32,17 @@ void covariance(Backend& backend, const Kernel& kernel, const Array& x1, const A
     call.update = how;
     backend.covariance(call);
   });
+}
+
+}  // namespace
+
+void covariance(Backend& backend, const Kernel& kernel, const Array& x1, const Array* x2,
+                rdl_update update, const Array& k) {
+  fill_matrix(backend, kernel.family(), kernel.table(backend, k.dtype), x1, x2, update, k);
+}
+
+void distances(Backend& backend, const Array& x1, const Array* x2, const Array& out) {
+  fill_matrix(backend, plain_distance, {}, x1, x2, RDL_SET, out);
 }
 
 }  // namespace radialis

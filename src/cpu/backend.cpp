@@ -42,12 +42,7 @@ class CpuBackend final : public Backend {
   }
 
   void covariance(const CovarianceCall& call) override {
-    with_real_type(call.k.dtype, [&](auto zero) {
-      using T = decltype(zero);
-      start(CovarianceJob<T>{call.family, call.parameters, View<const T, 3>(call.x1),
-                             View<const T, 3>(call.x2), call.symmetric, call.with_noise,
-                             call.update, View<T, 3>(call.k)});
-    });
+    with_real_type(call.k.dtype, [&](auto zero) { start(CovarianceJob<decltype(zero)>(call)); });
   }
 
   void expand(const ExpandCall& call) override {

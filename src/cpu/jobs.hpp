@@ -1,7 +1,7 @@
 // The operators' arguments as the code in simd/ takes them: typed, and free of library classes.
 #pragma once
 
-#include "core/kernel.hpp"
+#include "core/covariance_job.hpp"
 #include "core/view.hpp"
 #include "cpu/graph.hpp"
 #include "math/bases.hpp"
@@ -11,18 +11,6 @@ namespace radialis::cpu {
 struct Resources {
   int32_t threads;
   Scratch& scratch;
-};
-
-template <class T>
-struct CovarianceJob {
-  rdl_family family;
-  KernelTable parameters;
-  View<const T, 3> x1;
-  View<const T, 3> x2;
-  bool symmetric;
-  bool with_noise;
-  rdl_update update;
-  View<T, 3> k;
 };
 
 template <class T>

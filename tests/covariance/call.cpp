@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "support/status.hpp"
@@ -18,6 +20,27 @@ const double* point(const Tensor& points, int64_t batch, int64_t index) {
   const bool broadcast = points.shape.size() == 2 || points.shape[0] == 1;
   const int64_t row = (broadcast ? 0 : batch) * point_count(points) + index;
   return points.values.data() + row * points.shape.back();
+}
+
+// What one entry of the matrix is computed from.
+struct Pair {
+  int64_t batch;
+  const double* x;
+  const double* y;
+  bool on_diagonal;
+};
+
+Pair pair_of(int64_t entry, const Array& first, const std::optional<Array>& second) {
+  const Tensor& x1 = first.initial();
+  const Tensor& x2 = second ? second->initial() : x1;
+  const int64_t j = entry % point_count(x2);
+  const int64_t i = entry / point_count(x2) % point_count(x1);
+  const int64_t batch = entry / point_count(x2) / point_count(x1);
+  return {batch, point(x1, batch, i), point(x2, batch, j), !second && i == j};
+}
+
+std::string describe_sets(const Array& x1, const std::optional<Array>& x2) {
+  return "x1 " + describe(x1.initial()) + ", x2 " + (x2 ? describe(x2->initial()) : "null");
 }
 
 long double scaled_square_distance(const double* x, const double* y, int64_t dimensions,
@@ -66,18 +89,12 @@ void CovarianceCall::set_parameters(const Tensor& parameters) {
 }
 
 Expected CovarianceCall::expected(int64_t entry) const {
-  const Tensor& x1 = x1_.initial();
-  const Tensor& x2 = x2_ ? x2_->initial() : x1;
-  const int64_t j = entry % point_count(x2);
-  const int64_t i = entry / point_count(x2) % point_count(x1);
-  const int64_t batch = entry / point_count(x2) / point_count(x1);
-
+  const auto [batch, x, y, on_diagonal] = pair_of(entry, x1_, x2_);
   const int64_t count = parameters_.shape[1];
   const double* parameters = &parameters_.values[parameters_.shape[0] == 1 ? 0 : batch * count];
   const long double variance = parameters[0];
-  const long double r2 = scaled_square_distance(point(x1, batch, i), point(x2, batch, j),
-                                                x1.shape.back(), parameters + 2, count == 3);
-  const bool on_diagonal = !x2_ && i == j;
+  const long double r2 =
+      scaled_square_distance(x, y, x1_.shape().back(), parameters + 2, count == 3);
   const long double k = variance * std::exp(-r2 / 2) + (on_diagonal ? parameters[1] : 0);
 
   const double before = output().initial().values[entry];
@@ -95,7 +112,42 @@ void CovarianceCall::verify() const {
 }
 
 std::string CovarianceCall::description() const {
-  return "covariance: parameters " + describe(parameters_.shape) + ", x1 " +
-         describe(x1_.initial()) + ", x2 " + (x2_ ? describe(x2_->initial()) : "null") + ", " +
-         name_of_update(update_) + ", k " + describe(output().initial());
+  return "covariance: parameters " + describe(parameters_.shape) + ", " + describe_sets(x1_, x2_) +
+         ", " + name_of_update(update_) + ", k " + describe(output().initial());
+}
+
+DistancesCall::DistancesCall(const Target& target, const CovarianceProblem& problem)
+    : x1_(Array::input(target, problem.x1)),
+      x2_(Array::optional_input(target, problem.x2)),
+      real_(target.real),
+      tolerance_(covariance_tolerance(target)),
+      effort_(problem.effort) {
+  add_output(target, filled(problem.k.shape, kNaN, problem.k.layout));
+}
+
+rdl_status DistancesCall::run() const {
+  return rdl_distances(x1_.get(), get_or_null(x2_), output().get());
+}
+
+Expected DistancesCall::expected(int64_t entry) const {
+  const Pair pair = pair_of(entry, x1_, x2_);
+  const double unit = 1;
+  const long double distance =
+      std::sqrt(scaled_square_distance(pair.x, pair.y, x1_.shape().back(), &unit, true));
+  if (distance == 0) return {0, 0};
+  if (distance > (real_ == RDL_F32 ? FLT_MAX : DBL_MAX)) return {HUGE_VALL, 0};
+  // Subnormal numbers are spaced like the smallest normal ones.
+  return {distance, std::max<long double>(distance, real_ == RDL_F32 ? FLT_MIN : DBL_MIN)};
+}
+
+void DistancesCall::verify() const {
+  const Tensor out = read_output();
+  require_close(
+      out, [this](int64_t entry) { return expected(entry); }, tolerance_,
+      effort_ / (x1_.shape().back() + 1));
+  if (!x2_) require_symmetric(out);
+}
+
+std::string DistancesCall::description() const {
+  return "distances: " + describe_sets(x1_, x2_) + ", out " + describe(output().initial());
 }

@@ -1,4 +1,4 @@
-// Covariance problems, and their reference.
+// Covariance and distance problems, and their references.
 #pragma once
 
 #include "support/call.hpp"
@@ -58,6 +58,25 @@ class CovarianceCall : public Call {
   Array x1_;
   std::optional<Array> x2_;
   rdl_update update_;
+  rdl_dtype real_;
+  double tolerance_;
+  int64_t effort_;
+};
+
+// The distances between a problem's points. Its parameters and its update are not used.
+class DistancesCall : public Call {
+ public:
+  DistancesCall(const Target& target, const CovarianceProblem& problem);
+
+  rdl_status run() const override;
+  void verify() const override;
+  std::string description() const override;
+
+ private:
+  Expected expected(int64_t entry) const;
+
+  Array x1_;
+  std::optional<Array> x2_;
   rdl_dtype real_;
   double tolerance_;
   int64_t effort_;

@@ -154,4 +154,24 @@ BACKEND_CASE("extreme variances, and none") {
   }
 }
 
+BACKEND_CASE("an update keeps the caller's subnormal numbers") {
+  const double subnormal = target.is_f32() ? 0x1p-140 : 0x1p-1060;
+  for (const rdl_update update : {RDL_ADD, RDL_MULTIPLY}) {
+    // The covariances leave k as it is: 0 between far points, and 1 between equal ones.
+    const Kernel kernel = make_kernel(target, shared_parameters(1, 0, 1));
+    const Array x2 = Array::input(target, filled({70, 2}, update == RDL_ADD ? 100 : 0));
+    const Array k = Array::output(target, filled({3, 70}, subnormal));
+    REQUIRE_OK(
+        rdl_covariance(kernel.get(), zeros(target, {3, 2}).get(), x2.get(), update, k.get()));
+    CHECK(k.read() == Values(210, subnormal));
+  }
+}
+
+BACKEND_CASE("subnormal noise reaches the diagonal") {
+  const double subnormal = target.is_f32() ? 0x1p-140 : 0x1p-1060;
+  check_each_path(target, [&](CovarianceProblem& problem) {
+    problem.parameters = shared_parameters(0, subnormal, 1);
+  });
+}
+
 TEST_SUITE_END();

@@ -91,10 +91,11 @@ struct TileEvaluation {
       for (int square = 0; square < tile_rows / direct_tile_side * across; ++square) {
         const int top = square / across * direct_tile_side;
         const int left = square % across * direct_tile_side;
-        tile_distances(job, tile.batch, tile.top + top, tile.left + left, stages,
-                       [&](int row, int column, T distance) {
-                         corner[(top + row) * stride + left + column] = covariance(distance);
-                       });
+        tile_distances<Family>(job, tile.batch, tile.top + top, tile.left + left, stages,
+                               [&](int row, int column, T distance) {
+                                 corner[(top + row) * stride + left + column] =
+                                     covariance(distance);
+                               });
       }
       return;
     }
@@ -103,8 +104,8 @@ struct TileEvaluation {
       const int miss = first + threadIdx.x / lanes;
       const auto [column, row] = misses.places[min(miss, misses.count - 1)];
       // A miss in the padding is never written out, but its points must not be read.
-      const T distance = pair_distance(job, tile.batch, min(tile.top + row, job.rows() - 1),
-                                       min(tile.left + column, job.columns() - 1), lanes);
+      const T distance = pair_distance<Family>(job, tile.batch, min(tile.top + row, job.rows() - 1),
+                                               min(tile.left + column, job.columns() - 1), lanes);
       if (miss < misses.count && threadIdx.x % lanes == 0) {
         corner[row * stride + column] = covariance(distance);
       }
@@ -112,7 +113,7 @@ struct TileEvaluation {
   }
 
  private:
-  __device__ T covariance(T distance) const { return variance * Family::correlation(distance); }
+  __device__ T covariance(T distance) const { return math::entry<Family>(variance, distance); }
   __device__ T row_norm(const Part& part, int entry) const {
     return squared_norms[part.row(entry)];
   }

@@ -48,7 +48,7 @@ __global__ __launch_bounds__(tile_threads, Carries ? 1 : 2) void product_kernel(
       products, Carries ? most_chained_steps + 2 : static_cast<int>(operands.steps), shared.misses);
   __syncthreads();
   evaluation.redo(shared.misses, job, tile, shared.results.differences);
-  if (!straight) tile.write(job, values);
+  if (!straight) tile.template write<Family>(job, values);
 }
 
 template <class T>
@@ -96,7 +96,9 @@ void launch_products(Device& device, Family /*family*/, const CovarianceJob<T>& 
 }  // namespace
 
 void covariance_by_products(Device& device, const CovarianceCall& call) {
-  with_job(call, [&](auto family, const auto& job) { launch_products(device, family, job); });
+  with_job(call, [&](auto family, const auto& job) {
+    if constexpr (decltype(family)::is_kernel) launch_products(device, family, job);
+  });
 }
 
 }  // namespace radialis::cuda

@@ -20,14 +20,15 @@ struct Blocking {
   double cycles;  // Of the whole call, roughly.
 
   explicit Blocking(const CovarianceJob<T>& job) {
-    const int64_t rows = job.k.shape[1];
-    const int64_t columns = job.k.shape[2];
-    const int64_t dimensions = job.x1.shape[2];
+    const int64_t rows = job.rows();
+    const int64_t columns = job.columns();
+    const int64_t dimensions = job.dimensions();
     is_lengthwise = smaller(rows, columns) <= larger(lanes<T> / 4, 1) &&
                     dimensions >= 2 * lanes<T> && dimensions <= most_lengthwise_dimensions<T> &&
                     job.x1.strides[2] == 1 && job.x2.strides[2] == 1;
-    uses_product = !is_lengthwise && dimensions >= least_product_dimensions &&
-                   rows >= least_product_rows && columns > lanes<T>;
+    uses_product = job.family != plain_distance && !is_lengthwise &&
+                   dimensions >= least_product_dimensions && rows >= least_product_rows &&
+                   columns > lanes<T>;
     // The product form is centred on a block's columns, so it is not symmetric by itself.
     mirrors = uses_product && job.symmetric;
     width = block_width(rows, columns, dimensions);
@@ -37,7 +38,7 @@ struct Blocking {
     const auto row_cycles = static_cast<double>(ceil_div(width, lanes<T>) * (dimensions + 8));
     const double matrix_cycles =
         row_cycles * static_cast<double>((rows + tile_rows) * ceil_div(columns, width));
-    cycles = matrix_cycles * static_cast<double>(job.k.shape[0]);
+    cycles = matrix_cycles * static_cast<double>(job.batches());
     const double task_cycles =
         smaller(larger(cycles / wanted_tasks, least_task_cycles), most_task_cycles);
     batches = 1 + static_cast<int64_t>(task_cycles / matrix_cycles);

@@ -17,7 +17,8 @@ class CovarianceBlock {
         blocking_(blocking),
         writer_(writer),
         space_(space),
-        parameters_(job.parameters.template batch<T>(batch)),
+        parameters_(Family::is_kernel ? job.parameters.template batch<T>(batch)
+                                      : KernelParameters<T>{unit_parameters, true}),
         batch_(batch),
         left_(left),
         columns_(smaller(blocking.width, job.k.shape[2] - left)) {}
@@ -34,13 +35,17 @@ class CovarianceBlock {
       return in_stages(top, bottom,
                        [](const DirectForm<T>& direct, int64_t /*first*/) { direct.fill_stage(); });
     }
-    ProductForm<T, Family> product(space_.centred, space_.strip);
-    in_stages(top, bottom, [&](const DirectForm<T>& direct, int64_t first) {
-      product.fill_stage(direct, points(job_.x1, first, job_.x1.shape[1] - first));
-    });
+    if constexpr (Family::is_kernel) {
+      ProductForm<T, Family> product(space_.centred, space_.strip);
+      in_stages(top, bottom, [&](const DirectForm<T>& direct, int64_t first) {
+        product.fill_stage(direct, points(job_.x1, first, job_.x1.shape[1] - first));
+      });
+    }
   }
 
  private:
+  static constexpr T unit_parameters[] = {1, 0, 1};
+
   RDL_INLINE Points<T> points(const View<const T, 3>& set, int64_t first, int64_t count) const {
     // With no dimensions there may be no memory to point into.
     return set.shape[2] == 0
@@ -76,6 +81,7 @@ class CovarianceBlock {
            top);
       if (blocking_.mirrors) top == left_ ? symmetrise_stage() : write_mirrored(top, rows);
       write_with_noise(top, rows);
+      if constexpr (!Family::is_kernel) rescue_distances(top, rows);
     }
   }
 
@@ -88,11 +94,41 @@ class CovarianceBlock {
                                             T* to) const {
     const Writer<T> writer = writer_;
     const T variance = parameters_.variance();
+    const auto entries = [&](const T* squares) RDL_INLINE_LAMBDA {
+      return math::entry<Family>(variance, load(squares));
+    };
+    if (job_.update != RDL_SET) {
+      for (int64_t row = 0; row < rows; ++row) {
+        for (int64_t i = 0; i < columns; i += lanes<T>)
+          store(from.at(row, i), entries(from.at(row, i)));
+      }
+      return update_rows(from, rows, columns, to);
+    }
     for (int64_t row = 0; row < rows; ++row) {
       const T* squares = from.at(row, 0);
-      writer.write(to + row * job_.k.strides[1], columns, [&](int64_t i) RDL_INLINE_LAMBDA {
-        return variance * Family::correlation(load(squares + i));
-      });
+      writer.write(to + row * job_.k.strides[1], columns,
+                   [&](int64_t i) RDL_INLINE_LAMBDA { return entries(squares + i); });
+    }
+  }
+
+  // A pass of its own, since the caller's data must keep its subnormal numbers.
+  __attribute__((noinline)) void update_rows(const Stage<T> entries, int64_t rows, int64_t columns,
+                                             T* to) const {
+    const FlushToZero flush(false);
+    const Writer<T> writer = writer_;
+    for (int64_t row = 0; row < rows; ++row) {
+      writer.write(to + row * job_.k.strides[1], columns,
+                   [&](int64_t i) RDL_INLINE_LAMBDA { return load(entries.at(row, i)); });
+    }
+  }
+
+  __attribute__((noinline)) void prepare_diagonal(int64_t top, int64_t first, int64_t end) const {
+    const FlushToZero flush(false);  // The noise may be subnormal, like the caller's data.
+    for (int64_t i = first; i < end; ++i) {
+      const T zero_or_nan = *space_.stage.at(i - top, i - left_);
+      space_.diagonal[i - first] =
+          updated(job_.update, job_.k(batch_, i, i),
+                  parameters_.variance() + parameters_.noise() + zero_or_nan);
     }
   }
 
@@ -100,15 +136,27 @@ class CovarianceBlock {
     const int64_t first = larger(top, left_);
     const bool noisy = job_.with_noise && parameters_.noise() != 0;
     const int64_t end = noisy ? smaller(top + rows, left_ + columns_) : first;
-    for (int64_t i = first; i < end; ++i) {
-      const T zero_or_nan = *space_.stage.at(i - top, i - left_);
-      space_.diagonal[i - first] =
-          updated(job_.update, job_.k(batch_, i, i),
-                  parameters_.variance() + parameters_.noise() + zero_or_nan);
-    }
+    if (first < end) prepare_diagonal(top, first, end);
     write_rows(space_.stage, blocking_.is_flat ? 1 : rows,
                blocking_.is_flat ? rows * columns_ : columns_, &job_.k(batch_, top, left_));
     for (int64_t i = first; i < end; ++i) job_.k(batch_, i, i) = space_.diagonal[i - first];
+  }
+
+  // Writes those entries again whose squares in the stage are out of range.
+  void rescue_distances(int64_t top, int64_t rows) const {
+    const int64_t length = blocking_.is_flat ? rows * columns_ : columns_;
+    for (int64_t run = 0; run < (blocking_.is_flat ? 1 : rows); ++run) {
+      const T* squares = space_.stage.at(run, 0);
+      for (int64_t first = 0; first < length; first += lanes<T>) {
+        if (in_all_lanes(!Family::is_out_of_range(load(squares + first)))) continue;
+        for (int64_t i = first; i < smaller(first + lanes<T>, length); ++i) {
+          if (!Family::is_out_of_range(squares[i])) continue;
+          const int64_t row = top + run + i / columns_;
+          const int64_t column = left_ + i % columns_;
+          job_.k(batch_, row, column) = job_.rescued_distance(squares[i], batch_, row, column);
+        }
+      }
+    }
   }
 
   void symmetrise_stage() const {

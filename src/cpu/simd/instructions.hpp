@@ -6,6 +6,7 @@
 #endif
 
 #include "cpu/simd/vector.hpp"
+#include "math/distance.hpp"
 #include "math/elementary.hpp"
 
 namespace radialis::cpu::RADIALIS_LEVEL {
@@ -113,14 +114,17 @@ RDL_INLINE bool in_all_lanes(Comparison holds) {
 #endif
 }
 
-// While it lives, results that would be subnormal are 0: x86 takes a hundred cycles to make one.
+// Whether, while it lives, results that would be subnormal are 0: x86 takes a hundred cycles to
+// make one.
 class FlushToZero {
  public:
   FlushToZero(const FlushToZero&) = delete;
   FlushToZero& operator=(const FlushToZero&) = delete;
 
 #ifdef __x86_64__
-  explicit FlushToZero(bool wanted) { _mm_setcsr(saved_ | (wanted ? _MM_FLUSH_ZERO_ON : 0)); }
+  explicit FlushToZero(bool wanted) {
+    _mm_setcsr((saved_ & ~_MM_FLUSH_ZERO_MASK) | (wanted ? _MM_FLUSH_ZERO_ON : 0));
+  }
   ~FlushToZero() { _mm_setcsr(saved_); }
 
  private:
@@ -133,9 +137,37 @@ class FlushToZero {
 
 }  // namespace radialis::cpu::RADIALIS_LEVEL
 
-#ifdef __AVX512F__
 namespace radialis::math {
 
+template <>
+RDL_INLINE cpu::RADIALIS_LEVEL::Vector<float> square_root(
+    cpu::RADIALIS_LEVEL::Vector<float> square) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_ps(0xffff, square);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_ps(square);
+#elif defined(__x86_64__)
+  return _mm_sqrt_ps(square);
+#else
+  return decltype(square){sqrtf(square[0]), sqrtf(square[1]), sqrtf(square[2]), sqrtf(square[3])};
+#endif
+}
+
+template <>
+RDL_INLINE cpu::RADIALIS_LEVEL::Vector<double> square_root(
+    cpu::RADIALIS_LEVEL::Vector<double> square) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_pd(0xff, square);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_pd(square);
+#elif defined(__x86_64__)
+  return _mm_sqrt_pd(square);
+#else
+  return decltype(square){sqrt(square[0]), sqrt(square[1])};
+#endif
+}
+
+#ifdef __AVX512F__
 // The masked forms, as GCC 12 warns of an undefined operand in the plain ones.
 template <>
 struct Exponent<cpu::avx512::Vector<float>> {
@@ -151,6 +183,6 @@ struct Exponent<cpu::avx512::Vector<double>> {
     return _mm512_maskz_scalef_pd(0xff, mantissa, t - fraction(t));
   }
 };
+#endif
 
 }  // namespace radialis::math
-#endif

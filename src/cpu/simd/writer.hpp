@@ -69,12 +69,7 @@ class Writer {
     for (int64_t i = begin; i < end; i += lanes<T>) {
       const int64_t count = smaller(end - i, lanes<T>);
       Vector<T> value = values(i);
-      if (update != RDL_SET) {
-        // Or some copies of this loop might fuse the value's last product with the sum, and others
-        // not.
-        asm("" : "+m"(value));
-        value = updated(update, load_first(to + i, count), value);
-      }
+      if (update != RDL_SET) value = updated(update, load_first(to + i, count), value);
       count == lanes<T> ? store(to + i, value) : store_first(to + i, count, value);
     }
   }
