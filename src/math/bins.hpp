@@ -27,12 +27,6 @@ struct NearbyBin {
   Triple<float> corner;  // From the corner of the point's own bin, in cutoffs.
 };
 
-// Where a move along one axis ends: in which bin, and how many cells away.
-struct BinStep {
-  int64_t bin;
-  int32_t cells;
-};
-
 // A squared distance from `local` and `corner` decides a pair unless it lies between these.
 inline constexpr float surely_inside = 1 - 0x1p-11F;
 inline constexpr float surely_outside = 1 + 0x1p-11F;
@@ -127,25 +121,19 @@ class Bins {
     NearbyBin found{};
     Shift cells{};
     for (int axis = 0; axis < 3; ++axis) {
-      const BinStep taken = step(axis, own[axis], offset[axis]);
-      found.bin[axis] = taken.bin;
-      cells[axis] = taken.cells;
+      // The reach is more than one bin only where the cell is a single bin.
+      const int64_t count = counts_[axis];
+      const int64_t bin = own[axis] + offset[axis];
+      cells[axis] = count == 1     ? offset[axis]
+                    : count == 0   ? 0
+                    : bin < 0      ? -1
+                    : bin >= count ? 1
+                                   : 0;
+      found.bin[axis] = bin - cells[axis] * count;
     }
     found.image = combine(cells, steps_);
     found.corner = combine(offset.as<float>(), edges_);
     return found;
-  }
-
-  RDL_INLINE BinStep step(int axis, int64_t own, int32_t offset) const {
-    // The reach is more than one bin only where the cell is a single bin.
-    const int64_t count = counts_[axis];
-    const int64_t bin = own + offset;
-    const int32_t cells = count == 1     ? offset
-                          : count == 0   ? 0
-                          : bin < 0      ? -1
-                          : bin >= count ? 1
-                                         : 0;
-    return {bin - cells * count, cells};
   }
 
   RDL_INLINE const Matrix& cell() const { return cell_; }

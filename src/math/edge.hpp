@@ -2,46 +2,69 @@
 // directions have one distance and are kept or dropped together.
 #pragma once
 
+#include "math/distance.hpp"
 #include "math/vector3.hpp"
 
 namespace radialis::math {
 
+// V is double, or a vector of the CPU back end, which specialises these two. Each lane gets the
+// bits that a double would.
+template <class V>
+RDL_INLINE V fused(V first, V second, V addend) {
+  return std::fma(first, second, addend);
+}
+template <class Comparison>
+RDL_INLINE bool everywhere(Comparison holds) {
+  return holds;
+}
+
 // Adds `term` to `sum`, and the rounding error of that to `error` (Knuth's two-sum).
-RDL_INLINE void add_exactly(double term, double& sum, double& error) {
-  const double rounded = sum + term;
-  const double taken = rounded - sum;
+template <class V>
+RDL_INLINE void add_exactly(V term, V& sum, V& error) {
+  const V rounded = sum + term;
+  const V taken = rounded - sum;
   error += (sum - (rounded - taken)) + (term - taken);
   sum = rounded;
 }
 
 // to - from + shift . cell, in doubled precision: across a boundary, large terms cancel.
-RDL_INLINE Vector edge_vector(const Vector& from, const Vector& to, const Shift& shift,
-                              const Matrix& cell) {
-  if (shift.is_zero()) return to - from;
-  Vector vector = to;
+template <class V = double, class Whole = int32_t>
+RDL_INLINE Triple<V> edge_vector(const Triple<V>& from, const Triple<V>& to,
+                                 const Triple<Whole>& shift, const Matrix& cell) {
+  const auto unshifted = shift[0] == 0 && shift[1] == 0 && shift[2] == 0;
+  Triple<V> vector = to - from;
+  if (everywhere(unshifted)) return vector;
   for (int axis = 0; axis < 3; ++axis) {
-    double error = 0;
-    add_exactly(-from[axis], vector[axis], error);
+    V sum = to[axis];
+    V error{};
+    add_exactly(-from[axis], sum, error);
     for (int row = 0; row < 3; ++row) {
-      const double times = shift[row];
-      if (shift[row] == 0 || cell[row][axis] == 0) continue;
+      if (cell[row][axis] == 0 || everywhere(shift[row] == 0)) continue;
+      const V times = shift[row];
+      const V step = splat<V>(cell[row][axis]);
       // A plain product could be fused into the addition that follows.
-      const double product = std::fma(times, cell[row][axis], 0.0);
-      error += std::fma(times, cell[row][axis], -product);
-      add_exactly(product, vector[axis], error);
+      const V product = fused(times, step, V{});
+      error += fused(times, step, -product);
+      add_exactly(product, sum, error);
     }
-    vector[axis] += error;
+    vector[axis] = unshifted ? vector[axis] : sum + error;
   }
   return vector;
 }
 
-RDL_INLINE double length(const Vector& vector) {
-  // Fused by hand, so that every caller rounds alike.
-  const auto squared = [](const Vector& v) {
-    return std::fma(v[0], v[0], std::fma(v[1], v[1], v[2] * v[2]));
-  };
-  const double square = squared(vector);
-  return square > 0x1p-900 ? std::sqrt(square) : std::sqrt(squared(vector * 0x1p600)) * 0x1p-600;
+// Fused by hand, so that every caller rounds alike.
+template <class V>
+RDL_INLINE V squared_length(const Triple<V>& v) {
+  return fused(v[0], v[0], fused(v[1], v[1], v[2] * v[2]));
+}
+
+template <class V = double>
+RDL_INLINE V length(const Triple<V>& vector) {
+  const V square = squared_length(vector);
+  const auto is_normal = square > 0x1p-900;
+  if (everywhere(is_normal)) return square_root(square);
+  const V tiny = square_root(squared_length(vector * splat<V>(0x1p600))) * 0x1p-600;
+  return is_normal ? square_root(square) : tiny;
 }
 
 // Whether a list has the edge between these points, given that they are close enough. `from` is

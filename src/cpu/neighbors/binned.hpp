@@ -48,12 +48,16 @@ struct Members {
   int32_t rows;   // How many of them, from the first, have rows.
   Span slots;
   BinTable table;
+
+  RDL_INLINE int32_t count() const { return slots.end - slots.begin; }
 };
 
+// A cache line of doubles, so that transposing a few sites gives vectors of each part.
 struct Site {
   math::Vector position;
-  math::Shift wrap;
-  int32_t index;  // In the caller's array. It rises within a bin.
+  math::Vector wrap;
+  double index;
+  double unused;
 };
 
 struct BinnedPoints {
@@ -69,7 +73,7 @@ struct BinnedPoints {
 
   // By slot.
   Site* sites;
-  int32_t* indices;
+  int32_t* indices;  // In the caller's array. They rise within a bin.
   math::Triple<float*> local;
 
   // Calls `body(system, part)` for each system's part of `range`.

@@ -54,7 +54,7 @@ class Search final : public NeighborSearch {
     if (outcome_.fault) return;
     sort_into_bins(threads_, input.positions, all.points);
     sort_into_bins(threads_, input.queries, all.queries);
-    count(input);
+    if (!count_edges(input)) outcome_.fault = SearchFault::at(SearchFault::too_many_pairs, 0);
   }
 
   void write(Graph* graph, const EdgeFields& fields, DeferredFault* deferred) override {
@@ -103,15 +103,16 @@ class Search final : public NeighborSearch {
         [&](int64_t bytes) { return memory_.at_least(backend_, bytes); });
   }
 
-  void count(const SearchInput& input) {
+  // False if there are too many.
+  bool count_edges(const SearchInput& input) {
+    const double least = least_edges(neighborhood_, input.positions.dimensions);
+    if (least > static_cast<double>(input.most_edges)) return false;
     int64_t* const end = row_starts_ + input.rows() + 1;
     std::fill(row_starts_, end, 0);
     start(CountPairsJob{neighborhood_, input.most_edges, row_starts_ + 1});
     std::partial_sum(row_starts_, end, row_starts_);
     outcome_.edges = end[-1];
-    if (outcome_.edges > input.most_edges) {
-      outcome_.fault = SearchFault::at(SearchFault::too_many_pairs, 0);
-    }
+    return outcome_.edges <= input.most_edges;
   }
 
   Backend& backend_;

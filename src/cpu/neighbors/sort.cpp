@@ -14,7 +14,7 @@ constexpr double cycles_per_slot = 20;
 
 BinTable empty_table(const BinnedPoints& set, const Members& members) {
   const math::PlacedPoint* placed = set.placed + members.first;
-  const int64_t count = members.slots.end - members.slots.begin;
+  const int64_t count = members.count();
   math::Bin low = placed[0].bin;
   math::Bin high = low;
   for (int64_t i = 1; i < count; ++i) {
@@ -39,7 +39,7 @@ BinTable empty_table(const BinnedPoints& set, const Members& members) {
 
 void sort_system(const BinnedPoints& set, Members& members) {
   const BinTable table = members.table = empty_table(set, members);
-  const int32_t end = members.first + (members.slots.end - members.slots.begin);
+  const int32_t end = members.first + members.count();
 
   // Until a bin is given its slots, its span ends at minus its size.
   for (int32_t i = members.first; i < end; ++i) {
@@ -78,7 +78,8 @@ void sort_into_bins(int32_t threads, const VectorList& positions, const BinnedPo
     for (int32_t slot = part.begin; slot < part.end; ++slot) {
       const int32_t index = set.indices[slot];
       const math::PlacedPoint& placed = set.placed[index];
-      set.sites[slot] = {positions.at(index), placed.wrap, index};
+      set.sites[slot] = {positions.at(index), placed.wrap.as<double>(), static_cast<double>(index),
+                         0};
       for (int axis = 0; axis < 3; ++axis) set.local[axis][slot] = placed.local[axis];
     }
   });

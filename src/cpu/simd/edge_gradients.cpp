@@ -71,7 +71,7 @@ void sum_edge_gradients(const EdgeGradientsJob<T>& job, const Resources& resourc
     for (int64_t system = 0; system < all.points.system_count; ++system) {
       const Members& askers = all.askers().systems[system];
       const Members& points = all.points.systems[system];
-      const bool has_columns = meets(columns, points.first, points.slots.end - points.slots.begin);
+      const bool has_columns = meets(columns, points.first, points.count());
       if (!has_columns && !meets(rows, askers.first, askers.rows)) continue;
       for (int64_t row = askers.first; row < askers.first + askers.rows; ++row) {
         if (has_columns || holds(rows, row)) sum_row(job, row, holds(rows, row), columns);

@@ -12,29 +12,38 @@ RDL_INLINE Vector<int32_t> lane_numbers() {
   return load(numbers);
 }
 
-// The lanes in which `first` is less than `second`.
-template <class V>
-RDL_INLINE LaneSet below(V first, V second) {
-#if defined(__AVX512F__)
-  if constexpr (std::is_same_v<V, Vector<float>>) {
-    return _mm512_cmp_ps_mask(first, second, _CMP_LT_OQ);
-  } else {
-    return _mm512_cmplt_epi32_mask(math::bit_cast<__m512i>(first), math::bit_cast<__m512i>(second));
-  }
-#elif defined(__AVX2__)
-  return _mm256_movemask_ps(math::bit_cast<__m256>(first < second));
-#elif defined(__x86_64__)
-  return _mm_movemask_ps(math::bit_cast<__m128>(first < second));
+#ifdef __AVX512F__
+RDL_INLINE LaneSet below(Vector<float> first, Vector<float> second) {
+  return _mm512_cmp_ps_mask(first, second, _CMP_LT_OQ);
+}
+RDL_INLINE LaneSet below(Vector<int32_t> first, Vector<int32_t> second) {
+  return _mm512_cmplt_epi32_mask(math::bit_cast<__m512i>(first), math::bit_cast<__m512i>(second));
+}
+RDL_INLINE LaneSet equal(Vector<int32_t> first, Vector<int32_t> second) {
+  return _mm512_cmpeq_epi32_mask(math::bit_cast<__m512i>(first), math::bit_cast<__m512i>(second));
+}
 #else
-  return sum_of_lanes((first < second) & (1 << lane_numbers()));
+RDL_INLINE LaneSet lanes_where(Vector<int32_t> holds) {
+#if defined(__AVX2__)
+  return _mm256_movemask_ps(math::bit_cast<__m256>(holds));
+#elif defined(__x86_64__)
+  return _mm_movemask_ps(math::bit_cast<__m128>(holds));
+#else
+  return sum_of_lanes(holds & (1 << lane_numbers()));
 #endif
 }
+template <class V>
+RDL_INLINE LaneSet below(V first, V second) {
+  return lanes_where(first < second);
+}
+RDL_INLINE LaneSet equal(Vector<int32_t> first, Vector<int32_t> second) {
+  return lanes_where(first == second);
+}
 
-#ifndef __AVX512F__
 // The members of every set, in order.
 struct LaneLists {
   int32_t members[1 << lanes<int32_t>][lanes<int32_t>]{};
-  int8_t sizes[1 << lanes<int32_t>]{};
+  uint8_t sizes[1 << lanes<int32_t>]{};
 
   constexpr LaneLists() {
     for (int set = 0; set < 1 << lanes<int32_t>; ++set) {
@@ -47,17 +56,24 @@ struct LaneLists {
 inline constexpr LaneLists lane_lists;
 #endif
 
+RDL_INLINE int size_of(LaneSet set) {
+#ifdef __AVX512F__
+  return __builtin_popcount(set);
+#else
+  return lane_lists.sizes[set];
+#endif
+}
+
 // Writes `first` plus each member of `set`, and gives their end. A whole vector is overwritten.
 RDL_INLINE int32_t* append_members(LaneSet set, int32_t first, int32_t* to) {
 #ifdef __AVX512F__
   const auto numbers = math::bit_cast<__m512i>(lane_numbers() + first);
   // Merging into the source spares AMD processors a false dependency.
   store(to, _mm512_mask_compress_epi32(numbers, static_cast<__mmask16>(set), numbers));
-  return to + __builtin_popcount(set);
 #else
   store(to, load(lane_lists.members[set]) + first);
-  return to + lane_lists.sizes[set];
 #endif
+  return to + size_of(set);
 }
 
 }  // namespace radialis::cpu::RADIALIS_LEVEL

@@ -1,6 +1,7 @@
 // Counting and writing a list's edges. A task is a run of askers, taken a bin at a time; a row's
 // edges do not depend on where the runs are cut.
 #include "cpu/levels.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/simd/candidates.hpp"
 #include "cpu/team.hpp"
 
@@ -45,10 +46,9 @@ void count_pairs(const CountPairsJob& job, const Resources& resources) {
   const auto count_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
     if (__atomic_load_n(&shared, __ATOMIC_RELAXED) > job.most_edges) return false;
     return candidates.gather(bin, [&] {
-      int32_t chosen[Candidates::padded];
       int64_t found = 0;
       for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
-        const int count = candidates.sift(slot, chosen);
+        const int count = candidates.count(slot);
         job.counts[indices[slot]] += count;
         found += count;
       }
@@ -60,28 +60,53 @@ void count_pairs(const CountPairsJob& job, const Resources& resources) {
 }
 
 template <class T>
+RDL_INLINE void put_edges(const WritePairsJob<T>& job, int64_t first, int64_t count,
+                          const Edges& edges) {
+  const EdgeFields& fields = job.fields;
+  if (job.columns != nullptr) store_narrowed(job.columns + first, count, edges.column);
+  if (fields.distances != nullptr) {
+    store_narrowed(static_cast<T*>(fields.distances) + first, count,
+                   smaller(math::length(edges.vector), broadcast(fields.largest_distance)));
+  }
+  if (fields.vectors == nullptr && fields.shifts == nullptr) return;
+  EdgeFields others = fields;
+  others.distances = nullptr;
+  for (int lane = 0; lane < count; ++lane) {
+    others.put<T>(first + lane, lane_of(edges.vector, lane),
+                  lane_of(edges.shift, lane).as<int32_t>(), 0);
+  }
+}
+
+// Rows that are close in space may lie anywhere in the output.
+template <class Element>
+RDL_INLINE void prefetch_row(const Element* array, int64_t begin, int64_t end) {
+  constexpr int64_t most_edges = 128;
+  if (array == nullptr) return;
+  end = smaller(end, begin + most_edges) + line_elements<Element> - 1;
+  for (int64_t edge = begin; edge < end; edge += line_elements<Element>) {
+    __builtin_prefetch(array + edge, 1);
+  }
+}
+
+template <class T>
 void write_pairs(const WritePairsJob<T>& job, const Resources& resources) {
-  const Site* sites = job.neighborhood.askers().sites;
+  const int32_t* indices = job.neighborhood.askers().indices;
   const auto write_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
     int64_t next_edges[most_slots_per_task];
     for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
-      next_edges[slot - rows.begin] = job.row_starts[sites[slot].index];
+      const int64_t* starts = job.row_starts + indices[slot];
+      next_edges[slot - rows.begin] = starts[0];
+      prefetch_row(job.columns, starts[0], starts[1]);
+      prefetch_row(static_cast<T*>(job.fields.distances), starts[0], starts[1]);
     }
     return candidates.gather(bin, [&] {
-      // Stores cannot alias copies, so they stay in registers.
-      const EdgeFields fields = job.fields;
-      int32_t* const columns = job.columns;
-      int32_t chosen[Candidates::padded];
+      const WritePairsJob<T> local = job;  // Stores cannot alias a copy, so it stays in registers.
       for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
-        const int count = candidates.sift(slot, chosen);
-        const Site from = sites[slot];
-        const int64_t first = next_edges[slot - rows.begin];
-        next_edges[slot - rows.begin] += count;
-        for (int i = 0; i < count; ++i) {
-          const Edge edge = candidates.edge(from, chosen[i]);
-          if (columns != nullptr) columns[first + i] = edge.column;
-          fields.put_pair<T>(first + i, edge.vector, edge.shift, math::length(edge.vector));
-        }
+        int64_t& next = next_edges[slot - rows.begin];
+        candidates.each_edges(slot, [&](const Edges& edges, int64_t count) RDL_INLINE_LAMBDA {
+          put_edges(local, next, count, edges);
+          next += count;
+        });
       }
       return true;
     });
