@@ -20,6 +20,7 @@ cpu_libraries = [
       'levels.cpp',
       'memory.cpp',
       'neighbors/gradients.cpp',
+      'neighbors/least_edges.cpp',
       'neighbors/search.cpp',
       'neighbors/sort.cpp',
       'neighbors/systems.cpp',

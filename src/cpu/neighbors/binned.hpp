@@ -1,46 +1,9 @@
 // The points, or the queries, of all systems, sorted by system and then by bin.
 #pragma once
 
-#include "math/bins.hpp"
+#include "cpu/neighbors/bin_table.hpp"
 
 namespace radialis::cpu {
-
-// Consecutive slots of the sorted order.
-struct Span {
-  int32_t begin;
-  int32_t end;
-};
-
-// Finds the slots of one system's bins: in a grid over the occupied ones or, where that would be
-// mostly empty, in a hash table.
-struct BinTable {
-  static constexpr int64_t most_buckets_per_point = 8, hashed_buckets_per_point = 2;
-
-  math::Bin low;
-  math::Bin extents;
-  Span* spans;      // By bucket. A vacant one ends at 0.
-  math::Bin* keys;  // By bucket; null for a grid.
-  int64_t buckets;
-
-  RDL_INLINE bool covers(int axis, int64_t bin) const {
-    return static_cast<uint64_t>(bin - low[axis]) < static_cast<uint64_t>(extents[axis]);
-  }
-
-  // Where a bin that is covered is, or would go.
-  RDL_INLINE int64_t bucket(const math::Bin& bin) const {
-    const math::Bin at = bin - low;
-    if (keys == nullptr) return (at[0] * extents[1] + at[1]) * extents[2] + at[2];
-    uint64_t hash = 0;
-    for (const int64_t coordinate : at.at) {
-      hash = (hash ^ hash >> 32 ^ coordinate) * 0x9e3779b97f4a7c15;
-    }
-    auto found = static_cast<int64_t>((hash >> 32) * buckets >> 32);
-    while (spans[found].end != 0 && !(keys[found] == bin)) {
-      found = found + 1 < buckets ? found + 1 : 0;
-    }
-    return found;
-  }
-};
 
 // One system's part of the points, or of the queries.
 struct Members {
@@ -70,11 +33,21 @@ struct BinnedPoints {
   math::PlacedPoint* placed;  // In the caller's order.
   Span* spans;                // The tables' memory.
   math::Bin* keys;
+  uint8_t* marks;
 
   // By slot.
   Site* sites;
   int32_t* indices;  // In the caller's array. They rise within a bin.
   math::Triple<float*> local;
+
+  RDL_INLINE const math::Bin& bin_of(int64_t slot) const { return placed[indices[slot]].bin; }
+
+  // Some slots of one bin, less the ghosts.
+  RDL_INLINE Span with_rows(const Members& members, Span some) const {
+    while (some.end > some.begin && indices[some.end - 1] >= members.first + members.rows)
+      --some.end;
+    return some;
+  }
 
   // Calls `body(system, part)` for each system's part of `range`.
   template <class Body>

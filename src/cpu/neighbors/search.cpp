@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cpu/neighbors/gradients.hpp"
+#include "cpu/neighbors/least_edges.hpp"
 #include "cpu/neighbors/sort.hpp"
 #include "cpu/neighbors/systems.hpp"
 #include "cpu/team.hpp"
@@ -18,6 +19,7 @@ void list_arrays(BinnedPoints& set, int64_t systems, int64_t count, const Place&
   place(set.placed, count);
   place(set.spans, count * BinTable::most_buckets_per_point);
   place(set.keys, count * BinTable::hashed_buckets_per_point);
+  place(set.marks, count * BinTable::hashed_buckets_per_point);
   place(set.sites, count);
   place(set.indices, count + BinnedPoints::overread);
   for (float*& coordinates : set.local.at) place(coordinates, count + BinnedPoints::overread);

@@ -23,15 +23,22 @@ BinTable empty_table(const BinnedPoints& set, const Members& members) {
       high[axis] = std::max(high[axis], placed[i].bin[axis]);
     }
   }
-  BinTable table{low, high - low + math::Bin{{1, 1, 1}},
-                 set.spans + members.slots.begin * BinTable::most_buckets_per_point, nullptr, 0};
+  BinTable table{low,
+                 high - low + math::Bin{{1, 1, 1}},
+                 set.spans + members.slots.begin * BinTable::most_buckets_per_point,
+                 nullptr,
+                 nullptr,
+                 0};
   const math::Vector extents = table.extents.as<double>();
   const double volume = extents[0] * extents[1] * extents[2];
   if (volume <= static_cast<double>(count * BinTable::most_buckets_per_point)) {
     table.buckets = static_cast<int64_t>(volume);
   } else {
     table.buckets = count * BinTable::hashed_buckets_per_point;
-    table.keys = set.keys + members.slots.begin * BinTable::hashed_buckets_per_point;
+    const int64_t first = members.slots.begin * BinTable::hashed_buckets_per_point;
+    table.keys = set.keys + first;
+    table.marks = set.marks + first;
+    std::fill_n(table.marks, table.buckets, 0);
   }
   std::fill_n(table.spans, table.buckets, Span{});
   return table;
@@ -42,11 +49,7 @@ void sort_system(const BinnedPoints& set, Members& members) {
   const int32_t end = members.first + members.count();
 
   // Until a bin is given its slots, its span ends at minus its size.
-  for (int32_t i = members.first; i < end; ++i) {
-    const int64_t bucket = table.bucket(set.placed[i].bin);
-    --table.spans[bucket].end;
-    if (table.keys != nullptr) table.keys[bucket] = set.placed[i].bin;
-  }
+  for (int32_t i = members.first; i < end; ++i) --table.insert(set.placed[i].bin).end;
   int32_t next = members.slots.begin;
   const auto give_slots = [&](Span& span) {
     const int32_t size = -span.end;
@@ -56,7 +59,7 @@ void sort_system(const BinnedPoints& set, Members& members) {
   // A hash scatters the bins, so there the caller's order is the better guess at what is close.
   if (table.keys == nullptr) std::for_each_n(table.spans, table.buckets, give_slots);
   for (int32_t i = members.first; i < end; ++i) {
-    Span& span = table.spans[table.bucket(set.placed[i].bin)];
+    Span& span = table.insert(set.placed[i].bin);
     if (span.end < 0) give_slots(span);
     set.indices[span.end++] = i;
   }

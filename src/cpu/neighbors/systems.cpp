@@ -1,8 +1,5 @@
 #include "cpu/neighbors/systems.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "cpu/team.hpp"
 
 namespace radialis::cpu {
@@ -32,23 +29,6 @@ SearchFault set_ranges(const SearchInput& input, BinnedPoints& points, BinnedPoi
   return {};
 }
 
-// How many images of any point lie within the cutoff of any other, at least: their cells cover a
-// ball that is smaller by half a cell's diameter.
-double least_images(const math::Bins& bins, int dimensions) {
-  math::Matrix cell{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};  // In cutoffs.
-  double radius = math::surely_inside;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (bins.counts()[axis] != 1) return 0;
-    math::Shift along{};
-    along[axis] = 1;
-    cell[axis] = bins.nearby_at({}, along).corner.as<double>();
-    radius -= math::length(cell[axis]) / 2;
-  }
-  constexpr std::array unit_ball{2.0, 3.14, 4.18};
-  return unit_ball.at(dimensions - 1) * std::pow(std::max(radius, 0.0), dimensions) /
-         std::fabs(dot(cell[0], cross(cell[1], cell[2])));
-}
-
 }  // namespace
 
 SearchFault set_systems(int32_t threads, const SearchInput& input, Neighborhood& neighborhood) {
@@ -67,16 +47,6 @@ SearchFault set_systems(int32_t threads, const SearchInput& input, Neighborhood&
     }
   });
   return fault;
-}
-
-double least_edges(const Neighborhood& neighborhood, int dimensions) {
-  double edges = 0;
-  for (int64_t system = 0; system < neighborhood.points.system_count; ++system) {
-    const double images = least_images(neighborhood.bins[system], dimensions);
-    const double points = neighborhood.points.systems[system].count();
-    edges += neighborhood.askers().systems[system].rows * std::max(points * images - 1, 0.0);
-  }
-  return neighborhood.half ? edges / 2 : edges;
 }
 
 }  // namespace radialis::cpu

@@ -7,7 +7,4 @@ namespace radialis::cpu {
 // Checks the systems and their cells. Sets all of `neighborhood` that needs no point to be read.
 SearchFault set_systems(int32_t threads, const SearchInput& input, Neighborhood& neighborhood);
 
-// A bound from the cells alone. Where the cutoff spans many cells, counting would take long.
-double least_edges(const Neighborhood& neighborhood, int dimensions);
-
 }  // namespace radialis::cpu

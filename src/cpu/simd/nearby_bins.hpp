@@ -46,7 +46,7 @@ class NearbyBins {
     for (const Step* a = steps_[0]; a != ends_[0]; ++a) {
       for (const Step* b = steps_[1]; b != ends_[1]; ++b) {
         for (const Step* c = steps_[2]; c != ends_[2]; ++c) {
-          const Span span = table_.spans[table_.bucket({{a->bin, b->bin, c->bin}})];
+          const Span span = table_.find({{a->bin, b->bin, c->bin}});
           if (span.begin == span.end) continue;
           const Way way = a->way + b->way + c->way;
           if (!(repeats ? each_image(span, way, visit) : visit(span, way))) return false;

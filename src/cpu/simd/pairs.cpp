@@ -25,12 +25,9 @@ void each_bin(const Neighborhood& all, int32_t threads, int64_t edges, const Bod
       const Members& members = askers.systems[system];
       Candidates candidates(all, system);
       while (part.begin < part.end) {
-        const math::Bin bin = askers.placed[askers.indices[part.begin]].bin;
-        const int32_t end = smaller(members.table.spans[members.table.bucket(bin)].end, part.end);
-        Span rows{part.begin, end};
-        while (rows.end > rows.begin &&
-               askers.indices[rows.end - 1] >= members.first + members.rows)
-          --rows.end;
+        const math::Bin bin = askers.bin_of(part.begin);
+        const int32_t end = smaller(members.table.find(bin).end, part.end);
+        const Span rows = askers.with_rows(members, {part.begin, end});
         if (rows.begin < rows.end && !body(candidates, bin, rows)) return;
         part.begin = end;
       }
