@@ -17,7 +17,7 @@ class Candidates {
   }
 
   // Takes in the points near `own`, and calls `use()` on each load of them. Stops if that is false.
-  template <class Use>
+  template <bool ForEdges, class Use>
   RDL_INLINE bool gather(const math::Bin& own, const Use& use) {
     const math::Triple<float*> local = all_.points.local;
     const int32_t* indices = all_.points.indices;
@@ -41,7 +41,16 @@ class Candidates {
       }
       return true;
     };
-    return NearbyBins(bins_, table_, own).each(add) && (count == 0 || flush(count, use));
+    const auto foresee = [&](int32_t slot) RDL_INLINE_LAMBDA {
+      constexpr int64_t numbers_ahead = 32, sites_ahead = 10;
+      for (const float* coordinates : local.at)
+        __builtin_prefetch(coordinates + slot + numbers_ahead);
+      __builtin_prefetch(indices + slot + numbers_ahead);
+      if (!ForEdges) return;
+      RDL_UNROLL for (int i = 0; i < sites_ahead; ++i)
+          __builtin_prefetch(all_.points.sites + slot + i);
+    };
+    return NearbyBins(bins_, table_, own).each(add, foresee) && (count == 0 || flush(count, use));
   }
 
   // The edges from the asker in `slot` to this load.

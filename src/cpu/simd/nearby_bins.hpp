@@ -39,15 +39,17 @@ class NearbyBins {
     }
   }
 
-  // Calls `visit(span, way)` for each, until that is false.
-  template <class Visit>
-  RDL_INLINE bool each(const Visit& visit) const {
+  // Calls `visit(span, way)` for each, until that is false. `foresee(slot)` is told where the next
+  // bin along the last axis will probably need to read.
+  template <class Visit, class Foresee>
+  RDL_INLINE bool each(const Visit& visit, const Foresee& foresee) const {
     const bool repeats = !repeats_.is_zero();
     for (const Step* a = steps_[0]; a != ends_[0]; ++a) {
       for (const Step* b = steps_[1]; b != ends_[1]; ++b) {
         for (const Step* c = steps_[2]; c != ends_[2]; ++c) {
           const Span span = table_.find({{a->bin, b->bin, c->bin}});
           if (span.begin == span.end) continue;
+          if (c + 1 == ends_[2]) foresee(span.end);
           const Way way = a->way + b->way + c->way;
           if (!(repeats ? each_image(span, way, visit) : visit(span, way))) return false;
         }

@@ -9,11 +9,14 @@ namespace radialis::cpu::RADIALIS_LEVEL {
 namespace {
 
 constexpr int64_t least_slots_per_task = 32, most_slots_per_task = 256, wanted_tasks = 128;
+constexpr int64_t slots_ahead = 16;
 constexpr double cycles_per_row = 300, cycles_per_edge = 8;
 
 // Calls `body(candidates, bin, rows)` for the askers with rows in each bin, or in a part of one.
+// `by_row` is what the body will look its rows up in.
 template <class Body>
-void each_bin(const Neighborhood& all, int32_t threads, int64_t edges, const Body& body) {
+void each_bin(const Neighborhood& all, int32_t threads, int64_t edges, const int64_t* by_row,
+              const Body& body) {
   const BinnedPoints& askers = all.askers();
   const int64_t slots_per_task =
       smaller(larger(askers.slots / wanted_tasks, least_slots_per_task), most_slots_per_task);
@@ -28,6 +31,12 @@ void each_bin(const Neighborhood& all, int32_t threads, int64_t edges, const Bod
         const math::Bin bin = askers.bin_of(part.begin);
         const int32_t end = smaller(members.table.find(bin).end, part.end);
         const Span rows = askers.with_rows(members, {part.begin, end});
+        // The caller's order may be any, and then these would each wait for memory.
+        if (end < part.end) __builtin_prefetch(&askers.bin_of(end));
+        for (int64_t slot = part.begin + slots_ahead;
+             slot < smaller(end + slots_ahead, askers.slots); ++slot) {
+          __builtin_prefetch(by_row + askers.indices[slot]);
+        }
         if (rows.begin < rows.end && !body(candidates, bin, rows)) return;
         part.begin = end;
       }
@@ -42,7 +51,7 @@ void count_pairs(const CountPairsJob& job, const Resources& resources) {
   int64_t shared = 0;
   const auto count_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
     if (__atomic_load_n(&shared, __ATOMIC_RELAXED) > job.most_edges) return false;
-    return candidates.gather(bin, [&] {
+    return candidates.gather<false>(bin, [&] {
       int64_t found = 0;
       for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
         const int count = candidates.count(slot);
@@ -53,7 +62,7 @@ void count_pairs(const CountPairsJob& job, const Resources& resources) {
              __atomic_add_fetch(&shared, found, __ATOMIC_RELAXED) <= job.most_edges;
     });
   };
-  each_bin(job.neighborhood, resources.threads, 0, count_bin);
+  each_bin(job.neighborhood, resources.threads, 0, job.counts, count_bin);
 }
 
 template <class T>
@@ -96,7 +105,7 @@ void write_pairs(const WritePairsJob<T>& job, const Resources& resources) {
       prefetch_row(job.columns, starts[0], starts[1]);
       prefetch_row(static_cast<T*>(job.fields.distances), starts[0], starts[1]);
     }
-    return candidates.gather(bin, [&] {
+    return candidates.gather<true>(bin, [&] {
       const WritePairsJob<T> local = job;  // Stores cannot alias a copy, so it stays in registers.
       for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
         int64_t& next = next_edges[slot - rows.begin];
@@ -108,7 +117,7 @@ void write_pairs(const WritePairsJob<T>& job, const Resources& resources) {
       return true;
     });
   };
-  each_bin(job.neighborhood, resources.threads, job.edges, write_bin);
+  each_bin(job.neighborhood, resources.threads, job.edges, job.row_starts, write_bin);
 }
 
 }  // namespace
