@@ -17,6 +17,7 @@ class Candidates {
   }
 
   // Takes in the points near `own`, and calls `use()` on each load of them. Stops if that is false.
+  // `ForEdges` says that it will do more than count.
   template <bool ForEdges, class Use>
   RDL_INLINE bool gather(const math::Bin& own, const Use& use) {
     const math::Triple<float*> local = all_.points.local;
@@ -31,6 +32,7 @@ class Candidates {
         store(indices_ + count, load(indices + span.begin));
         store(slots_ + count, lane_numbers() + span.begin);
         store(image_numbers_ + count, broadcast(image));
+        // The fourth lane is 0, and lands on the index.
         store(images_[image++].wrap.at, __builtin_convertvector(way.image, Vector<double, 4>));
         const int taken = smaller(span.end - span.begin, lanes<float>);
         span.begin += taken;
@@ -105,6 +107,7 @@ class Candidates {
       if (half) near &= ~below(load(indices_ + first), broadcast(from));
       const LaneSet inside = below(square, broadcast(math::surely_inside));
       LaneSet kept = near & inside & ~own;
+      // This is math::is_listed, but for a point's own images, which are left to `decide`.
       const LaneSet doubtful = near & (~inside | (own & doubt_own));
       if (__builtin_expect(doubtful != 0, 0)) kept |= decide(slot, from, doubtful, first);
       keep(kept, first);

@@ -51,15 +51,17 @@ void count_pairs(const CountPairsJob& job, const Resources& resources) {
   int64_t shared = 0;
   const auto count_bin = [&](Candidates& candidates, const math::Bin& bin, Span rows) {
     if (__atomic_load_n(&shared, __ATOMIC_RELAXED) > job.most_edges) return false;
+    int64_t found = 0;
     return candidates.gather<false>(bin, [&] {
-      int64_t found = 0;
       for (int32_t slot = rows.begin; slot < rows.end; ++slot) {
         const int count = candidates.count(slot);
         job.counts[indices[slot]] += count;
         found += count;
       }
-      return found < pairs_worth_sharing ||
-             __atomic_add_fetch(&shared, found, __ATOMIC_RELAXED) <= job.most_edges;
+      if (found < pairs_worth_sharing) return true;
+      const int64_t total = __atomic_add_fetch(&shared, found, __ATOMIC_RELAXED);
+      found = 0;
+      return total <= job.most_edges;
     });
   };
   each_bin(job.neighborhood, resources.threads, 0, job.counts, count_bin);
