@@ -7,6 +7,8 @@
 #include "aggregate/call.hpp"
 #include "covariance/call.hpp"
 #include "expand/call.hpp"
+#include "neighbors/backward.hpp"
+#include "neighbors/structures.hpp"
 #include "support/harness.hpp"
 
 TEST_SUITE_BEGIN("huge");
@@ -140,6 +142,50 @@ BACKEND_CASE_F32("offsets past 2^31, in inputs and in outputs") {
   REQUIRE_OK(
       rdl_expand(make_basis(target, 1, 5).get(), distances.get(), column(12).get(), nullptr));
   ReferenceBasis(target, 1, 5).require_features({0}, vector_of(download(at(2, 12))));
+}
+
+CUDA_CASE_F32("a neighbour list of more than 2^31 edges") {
+  // A ring, in which each point has `reach` neighbours on either side.
+  const int64_t reach = 512;
+  const int64_t points = kTwoTo31 / (2 * reach) + 1000;
+  NeighborProblem ring = grid({points}, reach + 0.5);
+  ring.vectors = ring.shifts = false;
+  const List list(target, ring);
+  const auto require_room = [](rdl_status status) {
+    if (status == RDL_OUT_OF_MEMORY)
+      skip_case(std::string("too little memory: ") + rdl_last_error());
+    REQUIRE_OK(status);
+  };
+  require_room(list.update());
+  REQUIRE(list.edge_count() == points * 2 * reach);
+
+  const Buffer distances = list.field(RDL_DISTANCES);
+  const Buffer columns = list.field(RDL_COLUMNS);
+  const Values starts = download(list.field(RDL_ROW_STARTS));
+  for (const int64_t row : telling_rows(points, 2 * reach)) {
+    CAPTURE(row);
+    const int64_t start = row * 2 * reach;
+    REQUIRE(starts[row] == start);
+    const Values found = download(window(target, columns, start, {2 * reach}));
+    const Values lengths = download(window(target, distances, start, {2 * reach}));
+    for (const Edge& edge : reference_row(ring, 0, system_extents(ring)[0], row)) {
+      const int64_t at = std::find(found.begin(), found.end(), edge.pair.column) - found.begin();
+      REQUIRE_MESSAGE((at < 2 * reach && lengths[at] == edge.distance), describe(edge.pair));
+    }
+  }
+
+  // Whole numbers this small add up exactly, in any order.
+  const Array ones = Array::input(target, filled({points, 1}, 1));
+  const Array sums = Array::output(target, filled({points, 1}, kNaN));
+  require_room(
+      rdl_aggregate(list.graph().get(), RDL_SUM, distances.get(), ones.get(), RDL_SET, sums.get()));
+  CHECK(first_difference(sums.read(), Values(points, reach * (reach + 1))) == kNoDifference);
+
+  const Array strain = Array::output(target, filled({1, 1}, kNaN));
+  require_room(rdl_neighbors_backward(list.get(), distances.get(), nullptr, RDL_SET, nullptr,
+                                      nullptr, strain.get()));
+  const int64_t squares = points * (reach * (reach + 1) * (2 * reach + 1) / 3);
+  require_gradient(target, "grad_strain", strain.read(), {static_cast<long double>(squares)});
 }
 
 BACKEND_CASE("1,048,561 features") {

@@ -18,6 +18,7 @@ test_sources = files(
   'aggregate/shapes.cpp',
   'core/buffer.cpp',
   'core/context.cpp',
+  'core/limits.cpp',
   'core/overlap.cpp',
   'core/promises.cpp',
   'covariance/arguments.cpp',
@@ -32,14 +33,22 @@ test_sources = files(
   'expand/values.cpp',
   'huge.cpp',
   'main.cpp',
+  'neighbors/arguments.cpp',
+  'neighbors/backward.cpp',
+  'neighbors/bad_input.cpp',
   'neighbors/cells.cpp',
+  'neighbors/consumers.cpp',
+  'neighbors/gradients.cpp',
+  'neighbors/handles.cpp',
   'neighbors/known_answers.cpp',
   'neighbors/list.cpp',
   'neighbors/problem.cpp',
   'neighbors/real_structures.cpp',
   'neighbors/reference.cpp',
+  'neighbors/reserved.cpp',
   'neighbors/results.cpp',
   'neighbors/sizes.cpp',
+  'neighbors/step.cpp',
   'neighbors/structures.cpp',
   'support/array.cpp',
   'support/assorted_calls.cpp',
@@ -55,7 +64,14 @@ test_sources = files(
 if have_cuda
   test_suites += 'cuda'
   test_dependencies += [cudart_dep, dependency('dl')]
-  test_sources += files('cuda/capture.cpp', 'cuda/host.cpp', 'cuda/ordering.cpp', 'cuda/stream.cpp')
+  test_sources += files(
+    'cuda/capture.cpp',
+    'cuda/host.cpp',
+    'cuda/lifetime.cpp',
+    'cuda/neighbors.cpp',
+    'cuda/ordering.cpp',
+    'cuda/stream.cpp',
+  )
 endif
 
 test_program = executable(
@@ -79,7 +95,7 @@ foreach level : narrower_levels
   test(
     'cpu-' + level,
     test_program,
-    args: ['--test-suite=covariance,expand,aggregate,promises', '--test-case=*[cpu]'],
+    args: ['--test-suite=covariance,expand,aggregate,neighbors,promises', '--test-case=*[cpu]'],
     env: {'RADIALIS_CPU_LEVEL': level},
     is_parallel: false,
     timeout: 600,

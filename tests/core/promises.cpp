@@ -2,6 +2,8 @@
 #include <cfenv>
 #include <thread>
 
+#include "neighbors/backward.hpp"
+#include "neighbors/structures.hpp"
 #include "support/assorted_calls.hpp"
 #include "support/harness.hpp"
 
@@ -56,6 +58,22 @@ BACKEND_CASE("operators run under the host's floating-point traps, and leave the
     REQUIRE(with_traps([&] { return call.run(); }) == RDL_OK);
     call.verify();
   });
+}
+
+BACKEND_CASE("a neighbour list runs under the host's floating-point traps") {
+  REQUIRE_OK(rdl_context_set_threads(target.context(), 3));
+  Random random(1);
+  NeighborProblem problem = random_batch(random, 20, 400, 3);
+  add_queries(random, problem, 400);
+  List list(target, problem);
+  REQUIRE(with_traps([&] { return list.update(); }) == RDL_OK);
+  const NeighborResults results = list.verify();
+  const Backward backward(list, plain_backward(list, results));
+  REQUIRE(with_traps([&] { return backward.run(); }) == RDL_OK);
+  backward.verify(results);
+
+  list.replace_input({problem.cutoff, filled({9000, 3}, kNaN)});
+  CHECK(with_traps([&] { return list.update(); }) == RDL_INVALID);
 }
 
 BACKEND_CASE("checking a NaN argument fires no trap") {

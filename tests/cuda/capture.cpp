@@ -88,11 +88,10 @@ CUDA_CASE("a replay works after larger calls have grown the scratch") {
   check(target, with_long_rows(random, 200));
 
   // Had the old scratch been freed, these would take its place and a replay would write on them.
-  std::vector<Array> bystanders;
-  for (int64_t size = 256; size <= 1 << 20; size *= 2) bystanders.push_back(zeros(target, {size}));
+  const std::vector<Array> others = bystanders(target);
   check_replay(covariance_graph, covariance);
   check_replay(aggregate_graph, aggregate);
-  for (const Array& bystander : bystanders) CHECK(bystander.untouched());
+  for (const Array& other : others) CHECK(other.untouched());
 }
 
 CUDA_CASE("handles can be destroyed during a capture, from any thread") {

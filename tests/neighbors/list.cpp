@@ -58,6 +58,12 @@ void List::overwrite_input(const NeighborProblem& problem) {
   if (systems_) overwrite(*systems_, *problem.systems, *stored_.systems);
 }
 
+void List::spoil_input() const {
+  for (const std::optional<Array>* array : {&positions_, &queries_, &cells_, &systems_}) {
+    if (*array) REQUIRE_OK(rdl_buffer_fill((*array)->get(), array == &systems_ ? -1 : kNaN));
+  }
+}
+
 rdl_status List::update() const {
   return rdl_neighbors_update(get(), positions_->get(), get_or_null(queries_), get_or_null(cells_),
                               get_or_null(systems_));
@@ -67,18 +73,6 @@ int64_t List::edge_count() const {
   int64_t count = -1;
   REQUIRE_OK(rdl_neighbors_edge_count(get(), &count));
   return count;
-}
-
-Graph List::graph() const {
-  rdl_graph* graph = nullptr;
-  REQUIRE_OK(rdl_neighbors_graph(get(), &graph));
-  return Graph(graph);
-}
-
-Buffer List::field(rdl_field field) const {
-  rdl_buffer* buffer = nullptr;
-  REQUIRE_OK(rdl_neighbors_field(get(), field, &buffer));
-  return Buffer(buffer);
 }
 
 Values List::read_edges(rdl_field name, int64_t edges, double spare) const {

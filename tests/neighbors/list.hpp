@@ -17,6 +17,8 @@ class List {
   void replace_input(const NeighborProblem& problem);
   // New values in the same buffers.
   void overwrite_input(const NeighborProblem& problem);
+  // Fills the buffers with nonsense, but leaves `problem` as it was.
+  void spoil_input() const;
 
   // Calls the library and does nothing else, so it may be captured.
   rdl_status update() const;
@@ -25,13 +27,12 @@ class List {
   const Target& target() const { return *target_; }
   // With the values as they are stored.
   const NeighborProblem& problem() const { return stored_; }
-  const Array& positions() const { return *positions_; }
 
   int64_t edge_count() const;
   // The edges that the graph and the fields have room for.
   int64_t capacity() const { return stored_.reserved > 0 ? stored_.reserved : edge_count(); }
-  Graph graph() const;
-  Buffer field(rdl_field field) const;
+  Graph graph() const { return graph_of(handle_); }
+  Buffer field(rdl_field name) const { return field_of(handle_, name); }
 
   // Checks the shapes, the range of the indices and the spare edges.
   NeighborResults read() const;

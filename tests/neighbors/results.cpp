@@ -116,3 +116,16 @@ void require_same(const NeighborResults& results, const NeighborResults& complet
     REQUIRE(first_difference(results.shifts, complete.shifts) == kNoDifference);
   }
 }
+
+void for_each_edge(const NeighborProblem& problem, const NeighborResults& results,
+                   const std::function<void(int64_t, const Edge&)>& visit) {
+  const std::vector<SystemExtent> extents = system_extents(problem);
+  for (int64_t system = 0; system < length(extents); ++system) {
+    const SystemExtent& extent = extents[system];
+    for (int64_t row = extent.first_row; row < extent.first_row + extent.rows; ++row) {
+      for (int64_t at = results.graph.row_ptr[row]; at < results.graph.row_ptr[row + 1]; ++at) {
+        visit(at, exact_edge(problem, system, results.pair(row, at)));
+      }
+    }
+  }
+}

@@ -21,3 +21,7 @@ void require_right(const NeighborProblem& stored, const NeighborResults& results
 
 // The same edges in the same order, with the same bits in the fields that `results` has.
 void require_same(const NeighborResults& results, const NeighborResults& complete);
+
+// Visits each listed pair with its place in the list, as it lies among the points of `problem`.
+void for_each_edge(const NeighborProblem& problem, const NeighborResults& results,
+                   const std::function<void(int64_t, const Edge&)>& visit);

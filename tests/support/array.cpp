@@ -65,3 +65,9 @@ Values Array::read() const {
 bool Array::untouched() const {
   return same_bits(read(), initial_.values);
 }
+
+std::vector<Array> bystanders(const Target& target) {
+  std::vector<Array> arrays;
+  for (int64_t size = 1; size <= 1 << 20; size *= 2) arrays.push_back(zeros(target, {size}));
+  return arrays;
+}

@@ -45,4 +45,7 @@ inline Array zeros(const Target& target, const Shape& shape) {
   return Array::input(target, filled(shape, 0));
 }
 
+// Arrays of many sizes, which take the place of any memory that has just been freed.
+std::vector<Array> bystanders(const Target& target);
+
 double as_stored(double value, rdl_dtype dtype);

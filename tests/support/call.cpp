@@ -18,12 +18,10 @@ Values Call::verified_results() const {
 }
 
 Values Call::results() const {
-  Values all;
-  for (const Array& array : outputs_) {
-    const Values values = array.read();
-    all.insert(all.end(), values.begin(), values.end());
-  }
-  return all;
+  std::vector<Values> parts;
+  parts.reserve(outputs_.size());
+  for (const Array& array : outputs_) parts.push_back(array.read());
+  return joined(parts);
 }
 
 bool Call::outputs_untouched() const {

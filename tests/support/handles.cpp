@@ -94,6 +94,18 @@ Neighbors make_neighbors(const Target& target, double cutoff) {
   return Neighbors(neighbors);
 }
 
+Graph graph_of(const Neighbors& neighbors) {
+  rdl_graph* graph = nullptr;
+  REQUIRE_OK(rdl_neighbors_graph(neighbors.get(), &graph));
+  return Graph(graph);
+}
+
+Buffer field_of(const Neighbors& neighbors, rdl_field field) {
+  rdl_buffer* buffer = nullptr;
+  REQUIRE_OK(rdl_neighbors_field(neighbors.get(), field, &buffer));
+  return Buffer(buffer);
+}
+
 Shape shape_of(const Buffer& buffer) {
   int32_t rank = 0;
   REQUIRE_OK(rdl_buffer_rank(buffer.get(), &rank));

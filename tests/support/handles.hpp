@@ -54,7 +54,10 @@ Buffer window(const Target& target, const Buffer& whole, int64_t offset, const S
 Kernel make_kernel(const Target& target, const Tensor& parameters);
 
 Basis make_basis(const Target& target, int64_t count, double cutoff);
+
 Neighbors make_neighbors(const Target& target, double cutoff);
+Graph graph_of(const Neighbors& neighbors);
+Buffer field_of(const Neighbors& neighbors, rdl_field field);
 
 Shape shape_of(const Buffer& buffer);
 void upload(const Buffer& buffer, const Values& values);

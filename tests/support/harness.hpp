@@ -45,3 +45,4 @@ std::string data_folder();
 #define CPU_CASE(name) DEFINE_CASE(ON_CPU, DOCTEST_ANONYMOUS(body_), name, RDL_F32, RDL_F64)
 #define CPU_CASE_F32(name) DEFINE_CASE(ON_CPU, DOCTEST_ANONYMOUS(body_), name, RDL_F32)
 #define CUDA_CASE(name) DEFINE_CASE(ON_CUDA, DOCTEST_ANONYMOUS(body_), name, RDL_F32, RDL_F64)
+#define CUDA_CASE_F32(name) DEFINE_CASE(ON_CUDA, DOCTEST_ANONYMOUS(body_), name, RDL_F32)

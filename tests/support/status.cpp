@@ -25,12 +25,15 @@ void require_ok(rdl_status status, const char* call) {
   REQUIRE_MESSAGE(status == RDL_OK, std::string(call), " said: ", std::string(rdl_last_error()));
 }
 
+void check_failed(rdl_status status, const std::string& call, rdl_status expected,
+                  const std::string& word) {
+  const std::string message = status == RDL_OK ? "" : rdl_last_error();
+  CHECK_MESSAGE((status == expected && mentions(message, word)), call, " should give status ",
+                expected, " and name '", word, "', but gave ", status, ": ", message);
+}
+
 void check_refused(rdl_status status, const std::string& call, const std::string& argument) {
-  INFO(call);
-  CHECK(status == RDL_INVALID);
-  if (status == RDL_OK) return;
-  const std::string message = rdl_last_error();
-  for (const std::string& name : {call.substr(0, call.find('(')), argument}) {
-    CHECK_MESSAGE(mentions(message, name), "'", name, "' is not in: ", message);
-  }
+  check_failed(status, call, RDL_INVALID, argument);
+  if (status == RDL_INVALID)
+    check_failed(status, call, RDL_INVALID, call.substr(0, call.find('(')));
 }

@@ -26,6 +26,8 @@ int64_t length(const std::vector<T>& items) {
 int64_t element_count(const Shape& shape);
 Tensor filled(const Shape& shape, double value, Layout layout = Layout::kPacked);
 Tensor vector_of(const Values& values);
+Values joined(const std::vector<Values>& parts);
+bool all_nan(const Values& values);
 
 std::string describe(const Shape& shape);
 std::string describe(const Tensor& tensor);
