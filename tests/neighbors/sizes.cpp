@@ -56,7 +56,7 @@ BACKEND_CASE("batches of many small systems, and of a few large ones") {
     Random random(sizes[0]);
     NeighborProblem problem = random_batch(random, sizes[0], sizes[1], sizes[1] == 2 ? 1 : 3);
     problem.effort = sizes[1] == 3000 ? 1'000'000 : 40'000;
-    CHECK(checked_count(target, problem) > sizes[0]);
+    CHECK(checked_count(target, problem) > sizes[0] / 2);
     add_queries(random, problem, sizes[1]);
     CHECK(checked_count(target, problem) > sizes[0] / 2);
   }

@@ -9,9 +9,9 @@
 
 namespace {
 
-const List& updated(const List& list) {
+const List* updated(const List& list) {
   REQUIRE_OK(list.update());
-  return list;
+  return &list;
 }
 
 // Any edge may come into use, so none has a NaN gradient.
@@ -26,7 +26,7 @@ BackwardProblem for_any_edges(const List& list) {
 }  // namespace
 
 Step::Step(const List& list, int64_t features)
-    : list_(&updated(list)), consumers_(list, features), backward_(list, for_any_edges(list)) {}
+    : list_(updated(list)), consumers_(list, features), backward_(list, for_any_edges(list)) {}
 
 void Step::run() const {
   REQUIRE_OK(list_->update());
