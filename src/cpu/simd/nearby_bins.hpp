@@ -27,15 +27,16 @@ class NearbyBins {
     RDL_UNROLL for (int axis = 0; axis < 3; ++axis) {
       // Along an axis that is a single bin, all that is near is an image of that bin.
       repeats_[axis] = bins.counts()[axis] == 1 ? bins.reach()[axis] : 0;
-      ends_[axis] = steps_[axis];
+      int count = 0;
       RDL_UNROLL for (int32_t offset = -1; offset <= 1; ++offset) {
         if (offset != 0 && bins.reach()[axis] == repeats_[axis]) continue;
         math::Shift along{};
         along[axis] = offset;
         const math::NearbyBin nearby = bins.nearby_at(own, along);
         if (table.covers(axis, nearby.bin[axis]))
-          *ends_[axis]++ = {nearby.bin[axis], Way::to(nearby)};
+          steps_[axis][count++] = {nearby.bin[axis], Way::to(nearby)};
       }
+      ends_[axis] = steps_[axis] + count;
     }
   }
 
@@ -44,9 +45,9 @@ class NearbyBins {
   template <class Visit, class Foresee>
   RDL_INLINE bool each(const Visit& visit, const Foresee& foresee) const {
     const bool repeats = !repeats_.is_zero();
-    for (const Step* a = steps_[0]; a != ends_[0]; ++a) {
-      for (const Step* b = steps_[1]; b != ends_[1]; ++b) {
-        for (const Step* c = steps_[2]; c != ends_[2]; ++c) {
+    for (const Step* a = steps_[0]; a < ends_[0]; ++a) {
+      for (const Step* b = steps_[1]; b < ends_[1]; ++b) {
+        for (const Step* c = steps_[2]; c < ends_[2]; ++c) {
           const Span span = table_.find({{a->bin, b->bin, c->bin}});
           if (span.begin == span.end) continue;
           if (c + 1 == ends_[2]) foresee(span.end);
