@@ -25,6 +25,7 @@ cuda_backend = static_library(
   'neighbors/backward.cu',
   'neighbors/binning.cu',
   'neighbors/edges.cu',
+  'neighbors/rows.cu',
   'neighbors/search.cpp',
   'runtime/capture.cpp',
   'runtime/device.cpp',

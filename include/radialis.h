@@ -161,7 +161,8 @@ rdl_status rdl_covariance(const rdl_kernel* kernel, const rdl_buffer* x1, const 
                           rdl_update update, rdl_buffer* k);
 
 /* out[b, i, j] = the Euclidean distance from x1[b, i] to x2[b, j], with the shapes of
- * rdl_covariance. With x2 null it is x1 with itself: symmetric to the bit, and 0 on the diagonal.
+ * rdl_covariance. With x2 null it is x1 with itself: symmetric to the bit, and 0 on the diagonal
+ * for finite points.
  */
 rdl_status rdl_distances(const rdl_buffer* x1, const rdl_buffer* x2, rdl_buffer* out);
 

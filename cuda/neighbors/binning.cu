@@ -9,11 +9,11 @@ namespace radialis::cuda {
 namespace {
 
 constexpr int threads = 256;
-// Up to here one block does every phase, which saves four launches.
+// Up to here one block does every phase, which saves five launches.
 constexpr int64_t most_block_items = 512;
 // Up to here a point finds its place in its bin by counting. That beats a radix sort, but is
-// quadratic in a bin's points.
-constexpr int64_t most_ranked_points = 65536;
+// quadratic in a bin's points: some milliseconds if one bin holds them all.
+constexpr int64_t most_ranked_points = 1 << 18;
 
 struct Binning {
   SearchInput input;
@@ -53,7 +53,8 @@ struct Prepare {
     });
     for_each(2 * (int64_t{state.slot_mask} + 1),
              [&](int64_t i) { reinterpret_cast<uint4*>(state.slots)[i] = {}; });
-    for_each(state.level_starts[state.levels], [&](int64_t i) { state.level_sums[i] = 0; });
+    for_each(state.rows, [&](int64_t row) { state.row_edges[row] = 0; });
+    for_each(state.tiles(), [&](int64_t tile) { state.tile_edges[tile] = 0; });
     for_each(1, [&](int64_t) { *state.counters = {}; });
     if (state.has_queries && blockIdx.x == 0) find_first_queries(job);
   }
@@ -87,21 +88,7 @@ struct Place {
     });
     for_each(state.site_count(), [&](int64_t index) {
       const bool is_query = index >= state.points;
-      const Site site = placed(job, is_query, is_query ? index - state.points : index);
-      state.sites[index] = site;
-      if (is_query) return;
-      const auto point = static_cast<uint32_t>(index);
-      auto owner = static_cast<uint32_t>(state.points);
-      if (site.system >= 0) {
-        __threadfence();
-        const uint32_t slot = insert(state, point, site.key, site.system);
-        state.sites[index].slot = slot;
-        state.sites[index].arrival = atomicAdd(&state.slots[slot].count, 1);
-        if (job.owners != nullptr) owner = __ldcg(&state.slots[slot].owner) - 1;
-      }
-      if (job.owners == nullptr) return;
-      job.owners[index] = owner;
-      job.points[index] = point;
+      state.sites[index] = placed(job, is_query, is_query ? index - state.points : index);
     });
   }
 
@@ -137,6 +124,27 @@ struct Place {
   }
 };
 
+struct Insert {
+  __device__ void operator()(const Binning& job) const {
+    const SearchState& state = job.state;
+    for_each(state.points, [&](int64_t index) {
+      const auto point = static_cast<uint32_t>(index);
+      Site& site = state.sites[point];
+      const BinKey key = load_whole(&site.key);
+      const int32_t system = site.system;
+      auto owner = static_cast<uint32_t>(state.points);
+      if (system >= 0) {
+        const uint32_t slot = insert(state, point, key, system, owner);
+        site.slot = slot;
+        site.arrival = atomicAdd(&state.slots[slot].count, 1);
+      }
+      if (job.owners == nullptr) return;
+      job.owners[point] = owner;
+      job.points[point] = point;
+    });
+  }
+};
+
 template <class Body>
 __device__ void for_each_binned(const SearchState& state, Body body) {
   for_each(state.points, [&](int64_t point) {
@@ -145,13 +153,19 @@ __device__ void for_each_binned(const SearchState& state, Body body) {
   });
 }
 
-__device__ void put_sorted(const SearchState& state, uint32_t point, int64_t place) {
-  const Site& site = state.sites[point];
+__device__ void put_sorted(const SearchState& state, uint32_t point, const Slot& slot,
+                           uint32_t place) {
+  const Site site = load_whole(state.sites + point);
+  const uint32_t rank = place - slot.start;
+  const uint32_t rest = slot.count - rank;
   const auto index = static_cast<int32_t>(point);
   const Candidate candidate{site.local, index};
   const ExactPoint exact{site.position, index, site.wrap.is_zero() ? 0 : 1};
   state.candidates[place] = candidate;
   state.exact[place] = exact;
+  if (state.has_queries || site.has_row == 0 || rank % state.group_rows != 0) return;
+  state.groups[atomicAdd(&state.counters->groups, 1)] = {point, place,
+                                                         clamped(rest, state.group_rows)};
 }
 
 struct StartBins {
@@ -178,7 +192,18 @@ struct Rank {
       uint32_t place = slot.start;
 #pragma unroll 8
       for (uint32_t i = 0; i < count; ++i) place += members[i] < point ? 1 : 0;
-      put_sorted(job.state, point, place);
+      put_sorted(job.state, point, slot, place);
+    });
+  }
+};
+
+struct StartSortedBins {
+  __device__ void operator()(const Binning& job) const {
+    const SearchState& state = job.state;
+    for_each(state.points, [&](int64_t place) {
+      const uint32_t owner = job.owners[place];
+      if (owner == state.points || (place > 0 && job.owners[place - 1] == owner)) return;
+      state.slots[state.sites[owner].slot].start = static_cast<uint32_t>(place);
     });
   }
 };
@@ -187,13 +212,9 @@ struct GatherSorted {
   __device__ void operator()(const Binning& job) const {
     const SearchState& state = job.state;
     for_each(state.points, [&](int64_t place) {
-      const uint32_t owner = job.owners[place];
-      if (owner == state.points) return;
+      if (job.owners[place] == state.points) return;
       const uint32_t point = job.points[place];
-      if (place == 0 || job.owners[place - 1] != owner) {
-        state.slots[state.sites[point].slot].start = static_cast<uint32_t>(place);
-      }
-      put_sorted(state, point, place);
+      put_sorted(state, point, state.slots[state.sites[point].slot], static_cast<uint32_t>(place));
     });
   }
 };
@@ -215,22 +236,26 @@ void bin_points(Device& device, const SearchInput& input, const SearchState& sta
   if (state.points > most_ranked_points) {
     const auto count = static_cast<uint32_t>(state.points);
     PairSort sort(device, count, count);
-    launch(device, binning_kernel<Prepare>, grid, job);
-    launch(device, binning_kernel<Place>, grid, Binning{input, state, sort.keys(), sort.values()});
+    const auto run = [&](auto* phase) {
+      launch(device, phase, grid, Binning{input, state, sort.keys(), sort.values()});
+    };
+    for (auto* const phase :
+         {binning_kernel<Prepare>, binning_kernel<Place>, binning_kernel<Insert>})
+      run(phase);
     sort.run();
-    launch(device, binning_kernel<GatherSorted>, grid,
-           Binning{input, state, sort.keys(), sort.values()});
+    for (auto* const phase : {binning_kernel<StartSortedBins>, binning_kernel<GatherSorted>})
+      run(phase);
     return;
   }
 
   job.points = device.scratch().take<uint32_t>(state.points);
   if (items <= most_block_items) {
-    return launch(device, binning_kernel<Prepare, Place, StartBins, Scatter, Rank>, {1, threads},
-                  job);
+    return launch(device, binning_kernel<Prepare, Place, Insert, StartBins, Scatter, Rank>,
+                  {1, threads}, job);
   }
   for (auto* const phase :
-       {binning_kernel<Prepare>, binning_kernel<Place>, binning_kernel<StartBins>,
-        binning_kernel<Scatter>, binning_kernel<Rank>}) {
+       {binning_kernel<Prepare>, binning_kernel<Place>, binning_kernel<Insert>,
+        binning_kernel<StartBins>, binning_kernel<Scatter>, binning_kernel<Rank>}) {
     launch(device, phase, grid, job);
   }
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/view.hpp"
 #include "neighbors/state.hpp"
 #include "operators.hpp"
 
@@ -8,7 +7,7 @@ namespace radialis::cuda {
 namespace {
 
 // All but the arrays.
-SearchState sized_state(const SearchInput& input) {
+SearchState sized_state(const SearchInput& input, int multiprocessors) {
   SearchState state{};
   state.cutoff = input.cutoff;
   state.half = input.half;
@@ -19,13 +18,12 @@ SearchState sized_state(const SearchInput& input) {
   state.system_count = input.system_count;
   // At most half full, even if every point has a bin to itself.
   while (state.slot_mask < 2 * state.points - 1) state.slot_mask = 2 * state.slot_mask + 1;
-  int64_t entries = std::max<int64_t>(state.rows, 1);
-  do {
-    entries = ceil_div(entries, 1 << SearchState::group_bits);
-    state.level_starts[state.levels + 1] =
-        state.level_starts[state.levels] + static_cast<int32_t>(entries);
-    ++state.levels;
-  } while (entries > 1);
+  // Groups share work, but there must be enough of them to fill the device.
+  const int64_t filling = state.has_queries ? 1 : state.rows / (int64_t{16} * multiprocessors);
+  state.group_rows = static_cast<int>(std::clamp<int64_t>(filling, 1, most_group_rows));
+  constexpr int64_t most_tiles = 2048;
+  state.tile_bits = SearchState::fewest_tile_bits;
+  while (state.tiles() > most_tiles) ++state.tile_bits;
   return state;
 }
 
@@ -37,7 +35,7 @@ class Search final : public NeighborSearch {
   }
 
   void find(const SearchInput& input) override {
-    SearchState state = sized_state(input);
+    SearchState state = sized_state(input, device_.multiprocessors());
     lay_out(
         [&](auto place) {
           place(state.counters, 1);
@@ -48,7 +46,9 @@ class Search final : public NeighborSearch {
           place(state.candidates, state.points);
           place(state.exact, state.points);
           place(state.row_edges, state.rows);
-          place(state.level_sums, state.level_starts[state.levels]);
+          place(state.first_edges, state.rows);
+          place(state.tile_edges, state.tiles());
+          place(state.groups, state.has_queries ? 0 : state.points);
         },
         [&](int64_t bytes) { return memory_.at_least(device_, bytes); });
     state_ = state;
@@ -60,7 +60,8 @@ class Search final : public NeighborSearch {
   void write(Graph* graph, const EdgeFields& fields, DeferredFault* deferred) override {
     device_.use(memory_.memory());
     device_.use(summary_);
-    write_edges(device_, state_, graph, fields, deferred, &summary());
+    if (graph != nullptr) lay_out_rows(device_, state_, *graph, fields, deferred, &summary());
+    write_edges(device_, state_, fields, graph != nullptr ? graph->edge_columns : nullptr);
   }
 
   SearchOutcome outcome() override {

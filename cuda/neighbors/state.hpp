@@ -52,13 +52,23 @@ struct alignas(32) ExactPoint {
   int32_t wrapped;  // Whether its Site has a wrap.
 };
 
+inline constexpr int most_group_rows = 12;
+
+// Consecutive points of one bin, which one warp serves.
+struct Group {
+  uint32_t first_row;
+  uint32_t place;  // Of that row's point, among the sorted ones.
+  int32_t size;
+};
+
 // All 0 when a search starts.
 struct SearchCounters {
   Counter fault;
-  Counter long_row_edges;  // As they are found, so that a hopeless search stops early.
+  Counter long_search_pairs;  // As they are found, so that a hopeless search stops early.
   PieceCounts needed;
   PieceCounts taken;
   uint32_t sorted;
+  uint32_t groups;
   uint32_t failed;
 };
 
@@ -69,9 +79,7 @@ struct SearchSummary {
 };
 
 struct SearchState {
-  // Each level adds up groups of 32 entries of the one below, starting from the rows' edges, so a
-  // warp finds any row's first edge with one load a level and no pass over all the rows.
-  static constexpr int group_bits = 5, most_levels = 7;
+  static constexpr int fewest_tile_bits = 8;
 
   double cutoff;
   bool half;
@@ -81,8 +89,9 @@ struct SearchState {
   int64_t rows;
   int64_t system_count;
   uint32_t slot_mask;
-  int levels;
-  int32_t level_starts[most_levels + 1];
+  int group_rows;
+  // Edges are added up by tiles of rows, few enough for each block to add the tiles before its own.
+  int tile_bits;
 
   SearchCounters* counters;
   SystemEntry* systems;
@@ -92,8 +101,11 @@ struct SearchState {
   Candidate* candidates;
   ExactPoint* exact;
   uint32_t* row_edges;
-  Counter* level_sums;
+  uint32_t* first_edges;
+  Counter* tile_edges;
+  Group* groups;
 
+  RDL_INLINE int64_t tiles() const { return (rows + (int64_t{1} << tile_bits) - 1) >> tile_bits; }
   RDL_INLINE int64_t site_count() const { return points + (has_queries ? rows : 0); }
   RDL_INLINE const Site& row_site(int64_t row) const {
     return sites[has_queries ? points + row : row];
@@ -102,9 +114,11 @@ struct SearchState {
 
 void bin_points(Device& device, const SearchInput& input, const SearchState& state);
 void count_edges(Device& device, const SearchState& state);
-// `summary` is written along with a graph.
-void write_edges(Device& device, const SearchState& state, const Graph* graph,
-                 const EdgeFields& fields, DeferredFault* deferred, SearchSummary* summary);
+void lay_out_rows(Device& device, const SearchState& state, const Graph& graph,
+                  const EdgeFields& fields, DeferredFault* deferred, SearchSummary* summary);
+// `edge_columns` may be null. It writes nothing if the rows did not fit.
+void write_edges(Device& device, const SearchState& state, const EdgeFields& fields,
+                 int32_t* edge_columns);
 void neighbors_backward(Device& device, const SearchState& state, const Graph& graph,
                         const NeighborGradients& gradients, int dimensions);
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "neighbors/state.hpp"
-#include "runtime/launch.cuh"
+#include "runtime/packet.cuh"
 
 namespace radialis::cuda {
 
@@ -41,33 +41,28 @@ __device__ inline uint32_t first_slot(const BinKey& key, int32_t system) {
   return (hash ^ hash >> 16) + (key.low[2] & 3);
 }
 
-// Returns the slot of the bin of `point`, whose Site the whole device must already see.
+// Returns the slot and the owner of the bin of `point`, once every point has its Site.
 __device__ inline uint32_t insert(const SearchState& state, uint32_t point, const BinKey& key,
-                                  int32_t system) {
+                                  int32_t system, uint32_t& owner) {
   for (uint32_t at = first_slot(key, system);; ++at) {
     Slot& slot = state.slots[at & state.slot_mask];
-    const uint32_t owner = atomicCAS(&slot.owner, 0, point + 1);
-    if (owner == 0) {
+    const uint32_t found = atomicCAS(&slot.owner, 0, point + 1);
+    owner = found == 0 ? point : found - 1;
+    if (found == 0) {
       slot.key = key;
       slot.system = system;
       return at & state.slot_mask;
     }
-    // The slot's own key may still be on its way, and this multiprocessor's cache may be stale.
-    __threadfence();
-    const Site& theirs = state.sites[owner - 1];
-    const auto their_key =
-        math::bit_cast<BinKey>(__ldcg(reinterpret_cast<const uint4*>(&theirs.key)));
-    if (__ldcg(&theirs.system) == system && their_key == key) return at & state.slot_mask;
+    // The slot's own key may still be on its way.
+    const Site& theirs = state.sites[owner];
+    if (load_whole(&theirs.key) == key && theirs.system == system) return at & state.slot_mask;
   }
 }
 
 // The bin's slot, or an empty one.
 __device__ inline Slot look_up(const SearchState& state, const BinKey& key, int32_t system) {
   for (uint32_t at = first_slot(key, system);; ++at) {
-    const auto* const words = reinterpret_cast<const uint4*>(state.slots + (at & state.slot_mask));
-    const uint4 both[] = {words[0], words[1]};
-    Slot slot;
-    memcpy(&slot, both, sizeof(slot));
+    const Slot slot = load_whole(state.slots + (at & state.slot_mask));
     if (slot.owner == 0 || (slot.key == key && slot.system == system)) return slot;
   }
 }

@@ -34,6 +34,19 @@ __device__ __forceinline__ T* kept(T* pointer) {
   return pointer;
 }
 
+// Reads a structure in 16-byte accesses, which the compiler would split by member.
+template <class T>
+__device__ __forceinline__ T load_whole(const T* from) {
+  static_assert(alignof(T) % sizeof(uint4) == 0);
+  struct {
+    uint4 at[sizeof(T) / sizeof(uint4)];
+  } words;
+#pragma unroll
+  for (size_t i = 0; i < sizeof(T) / sizeof(uint4); ++i)
+    words.at[i] = reinterpret_cast<const uint4*>(from)[i];
+  return math::bit_cast<T>(words);
+}
+
 // Updates to[first..last) in global memory, in one access if that is the whole packet and `aligned`
 // holds. The lines are marked to leave the cache first, so that a large output does not evict the
 // inputs.

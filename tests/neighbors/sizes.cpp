@@ -29,9 +29,9 @@ NeighborProblem far_clusters(Random& random, int64_t clusters, int64_t each, dou
 
 }  // namespace
 
-// A GPU sorts and scans in other ways beyond about 1,024 and 65,536 points.
+// A GPU sorts and scans in other ways beyond 512 and 262,144 points.
 BACKEND_CASE("gases of sizes around the GPU's thresholds") {
-  for (const int64_t points : {255, 257, 1023, 1024, 1025, 2049, 4097, 16'385, 65'535, 65'537}) {
+  for (const int64_t points : {255, 257, 512, 513, 2049, 4225, 16'385, 65'537, 262'145}) {
     Random random(points);
     NeighborProblem problem = gas(random, points, points < 5000 ? 20 : 3);
     problem.effort = 1'000'000;
@@ -42,7 +42,7 @@ BACKEND_CASE("gases of sizes around the GPU's thresholds") {
 }
 
 BACKEND_CASE("lattices of sizes around the GPU's thresholds") {
-  for (const Shape& extents : {Shape{8, 8, 16}, {41, 25}, {65'536}, {256, 257}, {41, 40, 43}}) {
+  for (const Shape& extents : {Shape{8, 8, 8}, {41, 25}, {262'144}, {256, 257}, {81, 80, 83}}) {
     NeighborProblem problem = grid(extents, 1.25);
     problem.effort = 500'000;
     problem.half = extents[0] == 256;

@@ -59,6 +59,7 @@ void for_assorted_calls(const Target& target,
   };
   Random random(1);
   act(covariance_problems(random), [](auto& on, auto& p) { return CovarianceCall(on, p); });
+  act(covariance_problems(random), [](auto& on, auto& p) { return DistancesCall(on, p); });
   act(expand_problems(random), [](auto& on, auto& p) { return ExpandCall(on, p); });
   act(aggregate_problems(random), [](auto& on, auto& p) { return AggregateCall(on, p); });
 }
