@@ -127,17 +127,30 @@ struct Place {
 struct Insert {
   __device__ void operator()(const Binning& job) const {
     const SearchState& state = job.state;
-    for_each(state.points, [&](int64_t index) {
+    for_each(round_up(state.points, warp_lanes), [&](int64_t index) {
       const auto point = static_cast<uint32_t>(index);
-      Site& site = state.sites[point];
+      Site& site = state.sites[min(index, state.points - 1)];
       const BinKey key = load_whole(&site.key);
-      const int32_t system = site.system;
+      const int32_t system = index < state.points ? site.system : -1;
+      // Neighbouring lanes often share a bin, and then only the first of them goes to the table.
+      const unsigned peers = __match_any_sync(whole_warp, uint64_t{key.low[0]} << 32 | key.low[1]) &
+                             __match_any_sync(whole_warp, uint64_t{key.low[2]} << 32 | key.high) &
+                             __match_any_sync(whole_warp, system);
+      const int leader = __ffs(static_cast<int>(peers)) - 1;
+      const int lane = threadIdx.x % warp_lanes;
       auto owner = static_cast<uint32_t>(state.points);
-      if (system >= 0) {
-        const uint32_t slot = insert(state, point, key, system, owner);
-        site.slot = slot;
-        site.arrival = atomicAdd(&state.slots[slot].count, 1);
+      uint32_t slot = 0;
+      uint32_t earlier = 0;
+      if (system >= 0 && lane == leader) {
+        slot = insert(state, point, key, system, owner);
+        earlier = atomicAdd(&state.slots[slot].count, __popc(peers));
       }
+      owner = __shfl_sync(whole_warp, owner, leader);
+      slot = __shfl_sync(whole_warp, slot, leader);
+      earlier = __shfl_sync(whole_warp, earlier, leader);
+      if (index >= state.points) return;
+      site.slot = slot;
+      site.arrival = earlier + __popc(peers & ((1U << lane) - 1));
       if (job.owners == nullptr) return;
       job.owners[point] = owner;
       job.points[point] = point;
@@ -163,15 +176,27 @@ __device__ void put_sorted(const SearchState& state, uint32_t point, const Slot&
   const ExactPoint exact{site.position, index, site.wrap.is_zero() ? 0 : 1};
   state.candidates[place] = candidate;
   state.exact[place] = exact;
-  if (state.has_queries || site.has_row == 0 || rank % state.group_rows != 0) return;
+  // A bin's groups are of nearly one size.
+  const uint32_t size = ceil_div(slot.count, ceil_div(slot.count, state.group_rows));
+  if (state.has_queries || site.has_row == 0 || rank % size != 0) return;
   state.groups[atomicAdd(&state.counters->groups, 1)] = {point, place,
-                                                         clamped(rest, state.group_rows)};
+                                                         static_cast<int32_t>(min(rest, size))};
 }
 
 struct StartBins {
+  // One atomic a warp, since they all go to one address.
   __device__ void operator()(const Binning& job) const {
-    for_each_binned(job.state, [&](uint32_t point, const Site&, Slot& slot) {
-      if (slot.owner == point + 1) slot.start = atomicAdd(&job.state.counters->sorted, slot.count);
+    const SearchState& state = job.state;
+    for_each(round_up(state.points, warp_lanes), [&](int64_t point) {
+      Slot* const slot = point < state.points && state.sites[point].system >= 0
+                             ? &state.slots[state.sites[point].slot]
+                             : nullptr;
+      const uint32_t count = slot != nullptr && slot->owner == point + 1 ? slot->count : 0;
+      const uint32_t end = sum_through_lane(count);
+      const bool last = threadIdx.x % warp_lanes == warp_lanes - 1;
+      const uint32_t first = last && end > 0 ? atomicAdd(&state.counters->sorted, end) : 0;
+      const uint32_t start = __shfl_sync(whole_warp, first, warp_lanes - 1) + end - count;
+      if (count > 0) slot->start = start;
     });
   }
 };

@@ -66,12 +66,14 @@ __global__ __launch_bounds__(search_threads, resident_blocks) void count_kernel(
   });
 }
 
-// Each row's pairs wait here until there are enough to fill the warp, so that its stores coalesce.
+// Each row's pairs wait here until one row has a warp's worth, so that stores coalesce.
 struct EdgeQueue {
   // An entry is a position above a run. The queue is emptied before a position outgrows its bits.
   static constexpr int run_bits = 5;
   static constexpr uint32_t positions = 1U << (32 - run_bits);
+  // Lanes with no pair write to a place of their own past the queues, which spares a branch.
   uint32_t entries[most_group_rows][2 * warp_lanes];
+  uint32_t discarded[warp_lanes];
 };
 
 template <class T>
@@ -83,39 +85,38 @@ __device__ void write_group(const SearchState& state, const GroupSearch& search,
   int waiting = 0;
   uint32_t high_position = 0;
 
-  // Writes up to 32 edges of each member that has at least `fewest` waiting.
-  const auto write_waiting = [&](int fewest) {
+  const auto write_waiting = [&] {
     __syncwarp();
+    // The members' pairs are laid end to end.
+    const auto end = static_cast<int>(sum_through_lane(waiting));
+    const int total = __shfl_sync(whole_warp, end, warp_lanes - 1);
 #pragma unroll 1
-    for (unsigned ready = __ballot_sync(whole_warp, waiting >= fewest); ready != 0;
-         ready &= ready - 1) {
-      const int member = __ffs(static_cast<int>(ready)) - 1;
-      const uint32_t at = __shfl_sync(whole_warp, next_edge, member) + lane;
-      const int count = __shfl_sync(whole_warp, waiting, member);
-      uint32_t* const entries = queue.entries[member];
-      if (lane < count) {
-        const uint32_t entry = entries[lane];
-        entries[lane] = entries[warp_lanes + lane];
-        const Edge edge = search.edge({high_position + (entry >> EdgeQueue::run_bits),
-                                       static_cast<int>(entry % warp_lanes), member});
-        if (edge_columns != nullptr) edge_columns[at] = edge.column;
-        fields.put_pair<T>(at, edge.vector, edge.shift, edge.distance);
+    for (int first = 0; first < total; first += warp_lanes) {
+      const int index = min(first + lane, total - 1);
+      int member = 0;
+      static_assert(most_group_rows <= 16);
+#pragma unroll
+      for (int step = 8; step > 0; step /= 2) {
+        if (__shfl_sync(whole_warp, end, member + step - 1) <= index) member += step;
       }
+      const int place = index - __shfl_sync(whole_warp, end - waiting, member);
+      const uint32_t at = __shfl_sync(whole_warp, next_edge, member) + place;
+      const uint32_t entry = queue.entries[member][place];
+      const Edge edge = search.edge({high_position + (entry >> EdgeQueue::run_bits),
+                                     static_cast<int>(entry % warp_lanes), member});
+      if (first + lane >= total) continue;
+      if (edge_columns != nullptr) edge_columns[at] = edge.column;
+      fields.put_pair<T>(at, edge.vector, edge.shift, edge.distance);
     }
-    if (waiting >= fewest) {
-      next_edge += min(waiting, warp_lanes);
-      waiting -= min(waiting, warp_lanes);
-    }
+    next_edge += waiting;
+    waiting = 0;
     __syncwarp();
   };
 
   search.run(
       [&](unsigned members, uint32_t position, int run) {
-        if (const uint32_t window = __shfl_sync(whole_warp, position, 0);
-            window % EdgeQueue::positions == 0) {
-          if (window > 0) write_waiting(1);
-          high_position = window;
-        }
+        const uint32_t window = __shfl_sync(whole_warp, position, 0);
+        high_position = window - window % EdgeQueue::positions;
         const uint32_t entry = position << EdgeQueue::run_bits | run;
         const unsigned lanes_before = (1U << lane) - 1;
 #pragma unroll
@@ -124,13 +125,14 @@ __device__ void write_group(const SearchState& state, const GroupSearch& search,
           const bool has_edge = (members & 1U << member) != 0;
           const unsigned found = __ballot_sync(whole_warp, has_edge);
           const int place = __shfl_sync(whole_warp, waiting, member) + __popc(found & lanes_before);
-          if (has_edge) queue.entries[member][place] = entry;
+          *(has_edge ? &queue.entries[member][place] : &queue.discarded[lane]) = entry;
           if (lane == member) waiting += __popc(found);
         }
-        write_waiting(warp_lanes);
+        const bool last_in_range = (window + warp_lanes) % EdgeQueue::positions == 0;
+        if (last_in_range || __any_sync(whole_warp, waiting >= warp_lanes)) write_waiting();
         return true;
       },
-      [&] { write_waiting(1); });
+      write_waiting);
 }
 
 template <class T>

@@ -13,16 +13,6 @@ namespace radialis::cuda {
 inline constexpr int search_warps = 4;
 inline constexpr int search_threads = search_warps * warp_lanes;
 
-// The sum of `value` over this lane and those before it.
-__device__ inline uint32_t sum_through_lane(uint32_t value) {
-#pragma unroll
-  for (int apart = 1; apart < warp_lanes; apart *= 2) {
-    const uint32_t earlier = __shfl_up_sync(whole_warp, value, apart);
-    if (threadIdx.x % warp_lanes >= apart) value += earlier;
-  }
-  return value;
-}
-
 // One warp's shared memory.
 struct GroupWorkspace {
   // A nearby bin that holds points.

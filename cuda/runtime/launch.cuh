@@ -31,6 +31,16 @@ __device__ __forceinline__ T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_words);
 }
 
+// The sum of `value` over this lane and those before it.
+__device__ inline uint32_t sum_through_lane(uint32_t value) {
+#pragma unroll
+  for (int apart = 1; apart < warp_lanes; apart *= 2) {
+    const uint32_t earlier = __shfl_up_sync(whole_warp, value, apart);
+    if (threadIdx.x % warp_lanes >= apart) value += earlier;
+  }
+  return value;
+}
+
 struct Grid {
   int64_t blocks;
   dim3 threads;

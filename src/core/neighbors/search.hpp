@@ -22,6 +22,7 @@ struct EdgeFields {
   RDL_INLINE void put(int64_t edge, const math::Vector& vector, const math::Shift& shift,
                       double distance) const {
     if (distances != nullptr) static_cast<T*>(distances)[edge] = static_cast<T>(distance);
+    if (vectors == nullptr && shifts == nullptr) return;
     for (int axis = 0; axis < 3; ++axis) {
       if (axis >= dimensions) break;
       const int64_t element = edge * dimensions + axis;
