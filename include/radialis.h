@@ -282,8 +282,8 @@ rdl_status rdl_neighbors_edge_count(const rdl_neighbors* neighbors, int64_t* out
 
 /* New handles, for the caller to destroy, on the latest update's results. They copy nothing and are
  * read-only. Without a reserved capacity, using one after the next update is an error. With one
- * they follow every update, at fixed addresses, until the capacity, the requested fields, or the
- * dtype or shape of the positions or queries changes. */
+ * they follow every update, at fixed addresses, until the capacity, the requested fields, the half
+ * setting, the dtype, or the number of dimensions, points, queries or systems changes. */
 rdl_status rdl_neighbors_graph(const rdl_neighbors* neighbors, rdl_graph** out);
 rdl_status rdl_neighbors_field(const rdl_neighbors* neighbors, rdl_field field, rdl_buffer** out);
 

@@ -12,8 +12,10 @@ constexpr int threads = 256;
 // Up to here one block does every phase, which saves five launches.
 constexpr int64_t most_block_items = 512;
 // Up to here a point finds its place in its bin by counting. That beats a radix sort, but is
-// quadratic in a bin's points: some milliseconds if one bin holds them all.
-constexpr int64_t most_ranked_points = 1 << 18;
+// quadratic in a bin's points, and with queries or ghosts the pairs need not be.
+int64_t most_ranked_points(const SearchInput& input) {
+  return input.has_queries || input.has_systems ? 1 << 15 : 1 << 18;
+}
 
 struct Binning {
   SearchInput input;
@@ -258,7 +260,7 @@ void bin_points(Device& device, const SearchInput& input, const SearchState& sta
   const Grid grid{ceil_div(items, threads), threads};
   Binning job{input, state, nullptr, nullptr};
 
-  if (state.points > most_ranked_points) {
+  if (state.points > most_ranked_points(input)) {
     const auto count = static_cast<uint32_t>(state.points);
     PairSort sort(device, count, count);
     const auto run = [&](auto* phase) {

@@ -32,8 +32,9 @@ __device__ inline bool operator==(const BinKey& a, const BinKey& b) {
 // Four bins in a row get neighbouring slots, since they are looked up together.
 __device__ inline uint32_t first_slot(const BinKey& key, int32_t system) {
   constexpr uint32_t odd = 0x9e3779b1;  // 2^32 over the golden ratio.
-  uint32_t hash = system + key.high * odd;
-  for (const uint32_t word : {key.low[0], key.low[1], key.low[2] >> 2}) {
+  uint32_t hash = key.high << 8;
+  for (const uint32_t word :
+       {static_cast<uint32_t>(system), key.low[0], key.low[1], key.low[2] >> 2}) {
     hash = (hash ^ word) * odd;
     hash ^= hash >> 15;
   }

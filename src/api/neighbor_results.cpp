@@ -36,7 +36,8 @@ rdl_status rdl_neighbors_edge_count(const rdl_neighbors* neighbors, int64_t* out
     int64_t& count = not_null(out, "out");
     const SearchOutcome outcome = list.outcome();
     if (!outcome.fault) count = outcome.edges;
-    backend.deferred_faults().report(backend);
+    // An earlier replay may have needed more than the latest.
+    backend.deferred_faults().report(backend, &count);
     if (outcome.fault) refuse(outcome.fault, "the latest update has no count, because ");
   });
 }
@@ -72,7 +73,7 @@ rdl_status rdl_neighbors_backward(const rdl_neighbors* neighbors, const rdl_buff
     const NeighborList::Layout& layout = list.results().layout;
     const int64_t edges = list.results().graph->edges;
     const int64_t dimensions = layout.dimensions;
-    require(grad_queries == nullptr || list.has_queries(),
+    require(grad_queries == nullptr || layout.has_queries,
             "grad_queries is given, but the latest update had no queries");
 
     Operands operands(backend);
@@ -101,7 +102,7 @@ rdl_status rdl_neighbors_backward(const rdl_neighbors* neighbors, const rdl_buff
     gradients.by_queries =
         take(grad_queries, "grad_queries", true, {layout.rows, dimensions}, "(Q, D)");
     gradients.by_strain = take(grad_strain, "grad_strain", true,
-                               {list.system_count(), dimensions, dimensions}, "(S, D, D)");
+                               {layout.systems, dimensions, dimensions}, "(S, D, D)");
     list.backward(backend, gradients);
   });
 }

@@ -17,7 +17,11 @@ class LatticeReduction {
     }
     constexpr int most_rounds = 100;
     for (int round = 0; !singular_; ++round) {
-      if (!(shorten<0>() || shorten<1>() || shorten<2>())) return;
+      // Every row gets a turn, or one could zigzag for long between two that are nearly parallel.
+      bool changed = shorten<0>();
+      changed = shorten<1>() || changed;
+      changed = shorten<2>() || changed;
+      if (!changed) return;
       singular_ = singular_ || round == most_rounds;
     }
   }
@@ -31,6 +35,7 @@ class LatticeReduction {
   // Tries one other row, then both. A gain must be clear, or rounding could go round in circles.
   template <int Row>
   RDL_INLINE bool shorten() {
+    if (singular_) return false;
     const Vector& own = basis_[Row];
     const Vector& next = basis_[(Row + 1) % 3];
     const Vector& last = basis_[(Row + 2) % 3];

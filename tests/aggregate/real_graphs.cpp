@@ -57,9 +57,7 @@ WeightedGraph read_matrix_market(const std::string& path) {
 }
 
 void check_file(const Target& target, const std::string& name, int64_t edges, int64_t widest) {
-  const std::string folder = environment("RADIALIS_TEST_DATA");
-  if (folder.empty()) skip_case("RADIALIS_TEST_DATA is not set");
-  const WeightedGraph graph = read_matrix_market(folder + "/graphs/" + name);
+  const WeightedGraph graph = read_matrix_market(data_folder() + "/graphs/" + name);
   REQUIRE(graph.csr.edges() == edges);
   Random random(edges);
   for (const int64_t features : Indices{1, widest}) {

@@ -174,3 +174,15 @@ BACKEND_CASE("handles outlive their list") {
 }
 
 TEST_SUITE_END();
+
+BACKEND_CASE("a first update's graph can be used at once") {
+  const NeighborProblem problem = grid({40, 40, 40}, 1.25);
+  const Shape shape = {problem.points(), 4};
+  const Array ones = Array::input(target, filled(shape, 1));
+  const Array degrees = Array::output(target, filled(shape, kNaN));
+  const List list(target, problem);
+  REQUIRE_OK(list.update());
+  const Graph graph = list.graph();
+  REQUIRE_OK(rdl_aggregate(graph.get(), RDL_SUM, nullptr, ones.get(), RDL_SET, degrees.get()));
+  CHECK(degrees.read() == filled(shape, 6).values);
+}

@@ -1,4 +1,5 @@
 // Inputs that have broken other neighbour searches. Each is also compared with the reference.
+#include <algorithm>
 #include <cmath>
 
 #include "neighbors/list.hpp"
@@ -56,6 +57,17 @@ BACKEND_CASE("one atom meets its images in a small or a skewed cell") {
   CHECK(checked_count(target, skewed) == 2);
   skewed.half = true;
   CHECK(check(target, skewed).shifts == Values{3, -1, 0});
+}
+
+BACKEND_CASE("a skewed cell is reduced whatever the order of its rows") {
+  // A simple cubic lattice of side 4.
+  Values rows = {0, 440, 4, 4, 0, 0, 40, 4, 0};
+  for (int turn = 0; turn < 3; ++turn) {
+    const List list(target, {4.5, along_x({0}), points_in_space(rows)});
+    REQUIRE_OK(list.update());
+    CHECK(list.edge_count() == 6);
+    std::rotate(rows.begin(), rows.begin() + 3, rows.end());
+  }
 }
 
 BACKEND_CASE("a point on the cell's edge") {

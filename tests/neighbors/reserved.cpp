@@ -105,6 +105,16 @@ BACKEND_CASE("an overflow is reported though a later update fitted or the list i
   CHECK_FAILED(RDL_CAPACITY, "20", rdl_context_synchronize(target.context()));
 }
 
+BACKEND_CASE("an overflow is reported rather than the NaN positions that follow from it") {
+  const List list(target, ring(19));
+  const Array spoiled = Array::input(target, filled({10, 1}, kNaN));
+  REQUIRE_OK(list.update());
+  REQUIRE_OK(rdl_neighbors_update(list.get(), spoiled.get(), nullptr, nullptr, nullptr));
+  int64_t count = 0;
+  CHECK_FAILED(RDL_CAPACITY, "20", rdl_neighbors_edge_count(list.get(), &count));
+  CHECK(count == 20);
+}
+
 BACKEND_CASE("bad input to a reserved list makes a step NaN, and the next step is right") {
   Random random(1);
   NeighborProblem good = random_frame(random, 60, 6);

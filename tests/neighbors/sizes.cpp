@@ -29,7 +29,7 @@ NeighborProblem far_clusters(Random& random, int64_t clusters, int64_t each, dou
 
 }  // namespace
 
-// A GPU sorts and scans in other ways beyond 512 and 262,144 points.
+// A GPU sorts and scans in other ways beyond 512 and 262,144 points, or 32,768 in a batch.
 BACKEND_CASE("gases of sizes around the GPU's thresholds") {
   for (const int64_t points : {255, 257, 512, 513, 2049, 4225, 16'385, 65'537, 262'145}) {
     Random random(points);

@@ -33,7 +33,7 @@ void write(Backend& backend, NeighborSearch& search, const NeighborList::Results
 bool NeighborList::Layout::operator==(const Layout& other) const {
   const auto members = [](const Layout& of) {
     return std::tie(of.dtype, of.dimensions, of.rows, of.columns, of.vectors, of.shifts,
-                    of.reserved);
+                    of.reserved, of.has_queries, of.systems, of.half);
   };
   return members(*this) == members(other);
 }
@@ -89,12 +89,11 @@ void NeighborList::update(Backend& backend, const Array& positions, const Array*
 
   const Layout layout{positions.dtype,       input.positions.dimensions, input.rows(),
                       input.positions.count, settings.vectors,           settings.shifts,
-                      settings.reserved};
+                      settings.reserved,     input.has_queries,          input.system_count,
+                      settings.half};
   input.most_edges = std::min(most_edges, backend.memory_bytes() / edge_bytes(layout));
   settings.reserved > 0 ? update_reserved(backend, input, layout)
                         : update_self_sized(backend, input, layout);
-  has_queries_ = input.has_queries;
-  system_count_ = input.system_count;
 }
 
 void NeighborList::update_reserved(Backend& backend, const SearchInput& input,
@@ -130,6 +129,7 @@ void NeighborList::update_self_sized(Backend& backend, const SearchInput& input,
     results =
         allocate(backend, layout, std::min(outcome.edges + outcome.edges / 16, input.most_edges));
     write(backend, *spare_, results, nullptr);
+    backend.synchronize();  // Kernels take a graph that is not live to be complete.
   }
   results.graph->edges = outcome.edges;
   spare_->settle(*results.graph);

@@ -21,7 +21,7 @@ class NeighborList {
     int64_t reserved = 0;
   };
 
-  // All that fixes where the results lie, but for the number of edges.
+  // All that the host knows of an update, and so must be alike in every replay of one.
   struct Layout {
     rdl_dtype dtype;
     int dimensions;
@@ -30,6 +30,9 @@ class NeighborList {
     bool vectors;
     bool shifts;
     int64_t reserved;
+    bool has_queries;
+    int64_t systems;
+    bool half;
 
     bool operator==(const Layout& other) const;
   };
@@ -51,8 +54,6 @@ class NeighborList {
   bool updated() const { return results_.graph != nullptr; }
   const Results& results() const { return results_; }
   Lease lease() const { return Lease(edition_); }
-  bool has_queries() const { return has_queries_; }
-  int64_t system_count() const { return system_count_; }
   // Waits.
   SearchOutcome outcome() const { return search_->outcome(); }
   // `gradients` lacks the list's own part.
@@ -66,8 +67,6 @@ class NeighborList {
   Results allocate(Backend& backend, const Layout& layout, int64_t capacity) const;
 
   Results results_{};
-  bool has_queries_ = false;
-  int64_t system_count_ = 0;
   std::shared_ptr<uint64_t> edition_ = std::make_shared<uint64_t>(0);
   std::unique_ptr<NeighborSearch> search_;  // Behind the results.
   std::unique_ptr<NeighborSearch> spare_;   // For an update that may yet fail.

@@ -64,13 +64,14 @@ DeferredFault* DeferredFaults::record(Backend& backend) {
   return static_cast<DeferredFault*>(record_.get());
 }
 
-void DeferredFaults::report(Backend& backend) {
+void DeferredFaults::report(Backend& backend, int64_t* needed) {
   if (record_ == nullptr) return;
   backend.synchronize();
   const DeferredFault found = std::exchange(*static_cast<DeferredFault*>(record_.get()), {});
   const char* preface = "the results of an earlier rdl_neighbors_update are NaN, because ";
   if (found.fault) refuse(found.fault, preface);
   if (found.needed > 0) {
+    if (needed != nullptr) *needed = found.needed;
     fail(RDL_CAPACITY, preface, "it needs a capacity of ", found.needed, " edges and has ",
          found.capacity, "; reserve at least that many and update again");
   }

@@ -52,10 +52,11 @@ struct DeferredFault {
   int64_t needed;
   int64_t capacity;
 
-  // Keeps the first fault and the largest overflow. `outcome` does not fit.
+  // Keeps the first fault or the largest overflow, whichever came first: the NaN from one makes
+  // a simulation's later positions NaN too. `outcome` does not fit.
   RDL_INLINE void note(const SearchOutcome& outcome, int64_t reserved) {
     if (outcome.fault) {
-      if (!fault) fault = outcome.fault;
+      if (!fault && needed == 0) fault = outcome.fault;
     } else if (outcome.edges > needed) {
       needed = outcome.edges;
       capacity = reserved;
@@ -71,8 +72,9 @@ class DeferredFaults {
  public:
   // For work that is about to be queued.
   DeferredFault* record(Backend& backend);
-  // If there may be one, waits for queued work; if there is, throws it and forgets it.
-  void report(Backend& backend);
+  // If there may be one, waits for queued work; if there is, throws it and forgets it. For an
+  // overflow, it first writes the capacity needed to `needed`, unless that is null.
+  void report(Backend& backend, int64_t* needed = nullptr);
 
  private:
   Memory record_;
