@@ -30,18 +30,16 @@ __device__ uint32_t count_group(const SearchState& state, const GroupSearch& sea
     reported = edges;
     return report_progress(state, fresh);
   };
-  search.run(
-      [&](unsigned members, uint32_t /*position*/, int /*run*/) {
+  search.run([&](unsigned members, uint32_t /*position*/, int /*run*/, bool /*last*/) {
   // Four members at a time, a byte each.
 #pragma unroll
-        for (int first = 0; first < most_group_rows; first += 4) {
-          const unsigned sums =
-              __reduce_add_sync(whole_warp, (members >> first & 0xf) * 0x00204081 & 0x01010101);
-          if (lane / 4 == first / 4) edges += sums >> lane % 4 * 8 & 0xff;
-        }
-        return ++windows % windows_per_report != 0 || report();
-      },
-      [] {});
+    for (int first = 0; first < most_group_rows; first += 4) {
+      const unsigned sums =
+          __reduce_add_sync(whole_warp, (members >> first & 0xf) * 0x00204081 & 0x01010101);
+      if (lane / 4 == first / 4) edges += sums >> lane % 4 * 8 & 0xff;
+    }
+    return ++windows % windows_per_report != 0 || report();
+  });
   if (windows >= windows_per_report) report();
   return edges;
 }
@@ -113,26 +111,24 @@ __device__ void write_group(const SearchState& state, const GroupSearch& search,
     __syncwarp();
   };
 
-  search.run(
-      [&](unsigned members, uint32_t position, int run) {
-        const uint32_t window = __shfl_sync(whole_warp, position, 0);
-        high_position = window - window % EdgeQueue::positions;
-        const uint32_t entry = position << EdgeQueue::run_bits | run;
-        const unsigned lanes_before = (1U << lane) - 1;
+  search.run([&](unsigned members, uint32_t position, int run, bool last) {
+    const uint32_t window = __shfl_sync(whole_warp, position, 0);
+    high_position = window - window % EdgeQueue::positions;
+    const uint32_t entry = position << EdgeQueue::run_bits | run;
+    const unsigned lanes_before = (1U << lane) - 1;
 #pragma unroll
-        for (int member = 0; member < most_group_rows; ++member) {
-          if (member % 2 == 0 && member >= search.members()) break;
-          const bool has_edge = (members & 1U << member) != 0;
-          const unsigned found = __ballot_sync(whole_warp, has_edge);
-          const int place = __shfl_sync(whole_warp, waiting, member) + __popc(found & lanes_before);
-          *(has_edge ? &queue.entries[member][place] : &queue.discarded[lane]) = entry;
-          if (lane == member) waiting += __popc(found);
-        }
-        const bool last_in_range = (window + warp_lanes) % EdgeQueue::positions == 0;
-        if (last_in_range || __any_sync(whole_warp, waiting >= warp_lanes)) write_waiting();
-        return true;
-      },
-      write_waiting);
+    for (int member = 0; member < most_group_rows; ++member) {
+      if (member % 2 == 0 && member >= search.members()) break;
+      const bool has_edge = (members & 1U << member) != 0;
+      const unsigned found = __ballot_sync(whole_warp, has_edge);
+      const int place = __shfl_sync(whole_warp, waiting, member) + __popc(found & lanes_before);
+      *(has_edge ? &queue.entries[member][place] : &queue.discarded[lane]) = entry;
+      if (lane == member) waiting += __popc(found);
+    }
+    const bool last_in_range = (window + warp_lanes) % EdgeQueue::positions == 0;
+    if (last || last_in_range || __any_sync(whole_warp, waiting >= warp_lanes)) write_waiting();
+    return true;
+  });
 }
 
 template <class T>

@@ -94,10 +94,10 @@ class GroupSearch {
   __device__ Edge edge(Pair pair) const { return exact_edge(state_, bins(), work_, pair); }
 
   // From the whole warp, for 32 candidates at a time, until it returns false:
-  // `found(members, position, run)`, with a bit for each member that has an edge to this lane's
-  // candidate. `runs_done()` comes before positions and runs lose their meaning.
-  template <class Found, class RunsDone>
-  __device__ void run(Found found, RunsDone runs_done) const {
+  // `found(members, position, run, last)`, with a bit for each member that has an edge to this
+  // lane's candidate. After the `last` call of a series, positions and runs lose their meaning.
+  template <class Found>
+  __device__ void run(Found found) const {
     if (members_ == 0) return;
     const int lane = threadIdx.x % warp_lanes;
     const int nearby = bins().nearby_count();
@@ -124,10 +124,9 @@ class GroupSearch {
         const Candidate candidate = next;
         if (window + warp_lanes < total) fetch(window + warp_lanes);
         const uint32_t position = window + lane;
-        if (!found(members_with_edge(candidate, position, run, position < total), position, run))
-          return;
+        const unsigned members = members_with_edge(candidate, position, run, position < total);
+        if (!found(members, position, run, window + warp_lanes >= total)) return;
       }
-      runs_done();
       __syncwarp();
     }
   }
@@ -152,6 +151,10 @@ class GroupSearch {
     if (slot.count > 0) {
       work_.runs[run] = {bin.corner, slot.start - start};
       work_.images[run] = bin.image;
+      // With few warps to switch to, each window would otherwise wait for its own loads.
+      for (const uint32_t place : {slot.start, slot.start + slot.count - 1}) {
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(state_.candidates + place));
+      }
     }
     __syncwarp();
     return slot.count > 0 ? start : ~0U - warp_lanes;

@@ -34,21 +34,23 @@ RDL_INLINE Triple<V> edge_vector(const Triple<V>& from, const Triple<V>& to,
   const auto unshifted = shift[0] == 0 && shift[1] == 0 && shift[2] == 0;
   Triple<V> vector = to - from;
   if (everywhere(unshifted)) return vector;
-  for (int axis = 0; axis < 3; ++axis) {
-    V sum = to[axis];
-    V error{};
-    add_exactly(-from[axis], sum, error);
-    for (int row = 0; row < 3; ++row) {
-      if (cell[row][axis] == 0 || everywhere(shift[row] == 0)) continue;
-      const V times = shift[row];
+  Triple<V> sum = to;
+  Triple<V> error{};
+  for (int axis = 0; axis < 3; ++axis) add_exactly(-from[axis], sum[axis], error[axis]);
+  for (int row = 0; row < 3; ++row) {
+    if (everywhere(shift[row] == 0)) continue;
+    const V times = shift[row];
+    for (int axis = 0; axis < 3; ++axis) {
+      if (cell[row][axis] == 0) continue;
       const V step = splat<V>(cell[row][axis]);
       // A plain product could be fused into the addition that follows.
       const V product = fused(times, step, V{});
-      error += fused(times, step, -product);
-      add_exactly(product, sum, error);
+      error[axis] += fused(times, step, -product);
+      add_exactly(product, sum[axis], error[axis]);
     }
-    vector[axis] = unshifted ? vector[axis] : sum + error;
   }
+  for (int axis = 0; axis < 3; ++axis)
+    vector[axis] = unshifted ? vector[axis] : sum[axis] + error[axis];
   return vector;
 }
 
