@@ -159,8 +159,9 @@ void aggregate_as(Device& device, const AggregateCall& call) {
     with_element_team<T>(features, run);
   } else if (features > line / 2 && line_sums <= few_sums) {
     // Too little work to fill the device, so what counts is how soon one row is done.
-    run(Team<T, width, 8, 1, 4, Regime::small>{});
-  } else if (!plan.local && job.x.strides[0] % line == 0 && features >= line) {
+    graph.live ? run(Team<T, width, 8, 1, 4, Regime::small, true>{})
+               : run(Team<T, width, 8, 1, 4, Regime::small>{});
+  } else if (!plan.local && !graph.live && job.x.strides[0] % line == 0 && features >= line) {
     // One cache line of each row at a time, so that more rows stay in the cache.
     run(Team<T, width, 8, 1, 1, Regime::scattered>{});
   } else {

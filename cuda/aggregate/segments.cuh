@@ -18,7 +18,7 @@ enum class Regime : uint8_t {
 // The lanes that share a segment. `Lanes` of them lie along the features, each with `Packets`
 // packets, and `Ways` such groups take turns at the edges.
 template <class Element, int Width, int Lanes, int Packets, int Ways,
-          Regime Job = Regime::streaming>
+          Regime Job = Regime::streaming, bool MayBeLive = Job == Regime::streaming>
 struct Team {
   using T = Element;
   using Part = Packet<T, Width>;
@@ -32,6 +32,8 @@ struct Team {
                                                : edge_bytes <= 32               ? 4
                                                                                 : 2);
   static constexpr Regime regime = Job;
+  // Whether it can serve a live graph, which costs the shortest and the tightest kernels time.
+  static constexpr bool may_be_live = MayBeLive;
 };
 
 inline constexpr int most_segment_threads = 1024;
@@ -62,13 +64,14 @@ struct SegmentList {
   };
 
   // The segments of one block, of `blocks` if the list is live.
+  template <bool MayBeLive>
   __device__ Run run(unsigned block, unsigned blocks) const {
+    const bool live = MayBeLive && live_count != nullptr;
     if (shares != nullptr) return {shares[block], shares[block + 1] - shares[block]};
-    const int64_t total = live_count != nullptr ? static_cast<int64_t>(*live_count) : count;
+    const int64_t total = live ? static_cast<int64_t>(*live_count) : count;
     const int each =
-        live_count != nullptr
-            ? max(per_block, static_cast<int>(ceil_div(static_cast<unsigned>(total), blocks)))
-            : per_block;
+        live ? max(per_block, static_cast<int>(ceil_div(static_cast<unsigned>(total), blocks)))
+             : per_block;
     const int64_t first = int64_t{block} * each;
     return {first, clamped(total - first, each)};
   }
@@ -144,7 +147,8 @@ __device__ __forceinline__ void sum_segment(const Aggregation<T>& job, const Seg
 
   Part sums[Team::packets];
   for (Part& part : sums) {
-    for (T& sum : part.at) sum = segment.first_edge == Segment::failed ? T{NAN} : T{};
+    for (T& sum : part.at)
+      sum = Team::may_be_live && segment.first_edge == Segment::failed ? T{NAN} : T{};
   }
   T weight = reader.weight(0);
 #pragma unroll 1
@@ -207,11 +211,11 @@ __global__ __launch_bounds__(most_segment_threads,
                                                   const __grid_constant__ SegmentList<T> rows,
                                                   unsigned piece_blocks, Divisor slice_blocks) {
   __shared__ int drawn;
-  if (job.live) await_earlier_work();
+  if (Team::may_be_live && job.live) await_earlier_work();
   const auto [slice, block] = slice_blocks.divide(blockIdx.x);
   const SegmentList<T>& list = block < piece_blocks ? pieces : rows;
   const unsigned run = block < piece_blocks ? block : block - piece_blocks;
-  const auto own = list.run(run, piece_blocks);
+  const auto own = list.template run<Team::may_be_live>(run, piece_blocks);
   const int count = own.count;
   const SlicePlace<Team> place(job, list, slice);
   const int teams = blockDim.x / Team::size;

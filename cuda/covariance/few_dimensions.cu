@@ -170,11 +170,12 @@ __global__ __launch_bounds__(most_threads) void covariance_kernel(CovarianceJob<
 // More rows a thread spread the cost of staging, but fewer blocks spread less evenly over the
 // device. This takes the number that leaves the busiest multiprocessor least to do.
 int choose_rows_per_thread(int64_t rows, int64_t blocks_per_band, int most, int multiprocessors) {
-  constexpr int staging_cost = 3;  // In rows.
+  constexpr int staging_cost = 5;  // In rows.
   if (blocks_per_band * rows >= int64_t{16} * most * multiprocessors) return most;
   const auto cost = [&](int per_thread) {
-    return ceil_div(blocks_per_band * ceil_div(rows, per_thread), multiprocessors) *
-           (staging_cost + per_thread);
+    const int64_t bands = ceil_div(rows, per_thread);
+    return ceil_div(blocks_per_band * bands, multiprocessors) *
+           (staging_cost + ceil_div(rows, bands));
   };
   int best = 1;
   for (int per_thread = 2; per_thread <= most; per_thread += 2) {

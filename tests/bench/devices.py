@@ -188,6 +188,8 @@ class Gpu(Device):
         for _ in range(15):
             # Short bursts into an empty queue, so that no launch waits for room in it.
             torch.cuda.synchronize()
+            # The first call after a long wait finds the processor cold.
+            probe.call(function, c_int64(1), *arguments)
             samples.append(probe.call(function, c_int64(16), *arguments))
         torch.cuda.synchronize()
         return statistics.median(samples)

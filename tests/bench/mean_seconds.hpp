@@ -6,8 +6,6 @@
 // The host's mean time for one of `count` calls. `call` returns 0 for success; a failure gives -1.
 template <class Call>
 double mean_seconds(int64_t count, Call call) {
-  // The first call after a long wait for the device finds the processor cold.
-  if (call() != 0) return -1;
   const auto start = std::chrono::steady_clock::now();
   for (int64_t i = 0; i < count; ++i) {
     if (call() != 0) return -1;
