@@ -17,6 +17,7 @@ void upload(Backend& backend, const void* host, const Array& to) {
 void download(Backend& backend, const Array& from, void* host) {
   if (from.empty()) return;
   if (from.is_c_order()) return backend.download(from.data, from.packed_bytes(), host);
+  backend.refuse_capture();  // Before the copy, which a capture would record.
   const Memory staging = backend.allocate(from.packed_bytes());
   copy(backend, from, RDL_SET, Array::in_c_order(staging.get(), from.dtype, from.shape));
   backend.download(staging.get(), from.packed_bytes(), host);

@@ -128,4 +128,18 @@ CUDA_CASE("calls that wait are refused during a capture, which stays valid") {
   CHECK(array.read() == Values(4, 3));
 }
 
+CUDA_CASE("a strided download that is refused leaves nothing in the capture") {
+  const CallerStream stream(target);
+  const Array array = Array::input(target, filled({4}, 1, Layout::kEveryOther));
+  Values host(4);
+  REQUIRE_CUDA(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  CHECK(rdl_buffer_download(array.get(), host.data(), target.is_f32() ? 16 : 32) == RDL_INVALID);
+  cudaGraph_t graph = nullptr;
+  REQUIRE_CUDA(cudaStreamEndCapture(stream.get(), &graph));
+  size_t nodes = 1;
+  REQUIRE_CUDA(cudaGraphGetNodes(graph, nullptr, &nodes));
+  REQUIRE_CUDA(cudaGraphDestroy(graph));
+  CHECK(nodes == 0);
+}
+
 TEST_SUITE_END();
