@@ -28,6 +28,8 @@ Tensor shared_parameters(double variance, double noise, double lengthscale);
 
 // Packed points a lengthscale or two apart, with variance and lengthscale 1.
 CovarianceProblem plain_covariance(Random& random, const CovarianceSizes& sizes);
+// One problem for each layout of the points, and one for each layout of the matrix.
+std::vector<CovarianceProblem> in_every_layout(Random& random);
 
 // The same with random layouts, update, parameters and broadcasting.
 CovarianceProblem varied_covariance(Random& random, const CovarianceSizes& sizes);

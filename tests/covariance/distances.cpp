@@ -79,18 +79,7 @@ BACKEND_CASE("distances of empty, thin, large and many matrices") {
 
 BACKEND_CASE("distances in every layout") {
   Random random(4);
-  for (const CovarianceSizes& sizes : {CovarianceSizes{37, 132, 4, 2}, {20, 36, 24}}) {
-    for (const Layout layout : input_layouts()) {
-      CovarianceProblem problem = plain_covariance(random, sizes);
-      problem.x1.layout = problem.x2.value().layout = layout;
-      check_distances(target, problem);
-    }
-    for (const Layout layout : output_layouts()) {
-      CovarianceProblem problem = plain_covariance(random, sizes);
-      problem.k.layout = layout;
-      check_distances(target, problem);
-    }
-  }
+  for (const CovarianceProblem& problem : in_every_layout(random)) check_distances(target, problem);
 }
 
 BACKEND_CASE("distances of equal terms in thousands of dimensions, rescued or not") {

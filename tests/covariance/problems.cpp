@@ -74,3 +74,17 @@ void move_points(CovarianceProblem& problem,
   move(problem.x1);
   if (problem.x2) move(*problem.x2);
 }
+
+std::vector<CovarianceProblem> in_every_layout(Random& random) {
+  std::vector<CovarianceProblem> problems;
+  for (const CovarianceSizes& sizes : {CovarianceSizes{37, 132, 4, 2}, {20, 36, 24}}) {
+    for (const Layout layout : input_layouts()) {
+      CovarianceProblem& problem = problems.emplace_back(plain_covariance(random, sizes));
+      problem.x1.layout = problem.x2.value().layout = layout;
+    }
+    for (const Layout layout : output_layouts()) {
+      problems.emplace_back(plain_covariance(random, sizes)).k.layout = layout;
+    }
+  }
+  return problems;
+}

@@ -91,18 +91,7 @@ BACKEND_CASE("more batches than one axis of a CUDA grid holds") {
 
 BACKEND_CASE("every layout of the points and of the matrix") {
   Random random(2);
-  for (const CovarianceSizes& sizes : {CovarianceSizes{37, 132, 4, 2}, {20, 36, 24}}) {
-    for (const Layout layout : input_layouts()) {
-      CovarianceProblem problem = plain_covariance(random, sizes);
-      problem.x1.layout = problem.x2.value().layout = layout;
-      check(target, problem);
-    }
-    for (const Layout layout : output_layouts()) {
-      CovarianceProblem problem = plain_covariance(random, sizes);
-      problem.k.layout = layout;
-      check(target, problem);
-    }
-  }
+  for (const CovarianceProblem& problem : in_every_layout(random)) check(target, problem);
 }
 
 BACKEND_CASE("no points, no dimensions or no batches") {
